@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.25)
+project(Portent VERSION 0.1.0 DESCRIPTION "Cycle-approximate microarchitecture simulator and code generator" LANGUAGES C CXX)
+
+option(PORTENT_TESTS "Build the tests and benchmarks" ON)
+option(PORTENT_WERROR "Treat warnings as errors" ON)
+option(PORTENT_STATIC_LLVM "Link LLVM statically into portent, which then starts faster" ON)
+option(PORTENT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(GNUInstallDirs)
+include(scripts/cmake/dependencies.cmake)
+include(scripts/cmake/targets.cmake)
+
+# A folder may include only those above it.
+add_subdirectory(isa/support)
+add_subdirectory(isa)
+add_subdirectory(models/description)
+add_subdirectory(models/pipeline)
+add_subdirectory(sim/codegen)
+add_subdirectory(sim/system)
+add_subdirectory(sim/execute)
+add_subdirectory(sim/analysis)
+add_subdirectory(sim/search)
+add_subdirectory(sim/validate)
+add_subdirectory(sim/report)
+add_subdirectory(sim/cli)
+
+if(PORTENT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

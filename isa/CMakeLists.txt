@@ -1,0 +1,1 @@
+portent_library(isa HOT USES portent_support PkgConfig::Capstone)

@@ -1,0 +1,1 @@
+portent_library(support HOT USES spdlog::spdlog yaml-cpp)

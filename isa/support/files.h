@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <fstream>
+#include <string>
+#include <string_view>
+
+namespace portent {
+
+inline constexpr std::size_t max_input_bytes = std::size_t{256} << 20;
+
+/// The whole file; "-" is standard input.
+std::string read_bytes(const std::filesystem::path& path, std::size_t limit = max_input_bytes);
+
+/// The whole file as UTF-8 with LF line ends and no byte-order mark.
+std::string read_text(const std::filesystem::path& path, std::size_t limit = max_input_bytes);
+
+/// An output file that appears whole, at commit(), or not at all.
+class AtomicFile {
+ public:
+  explicit AtomicFile(std::filesystem::path path);
+  AtomicFile(const AtomicFile&) = delete;
+  AtomicFile& operator=(const AtomicFile&) = delete;
+  ~AtomicFile();
+
+  std::ostream& stream() { return stream_; }
+  void commit();
+
+ private:
+  std::filesystem::path path_;
+  std::filesystem::path draft_;
+  std::ofstream stream_;
+};
+
+void write_atomically(const std::filesystem::path& path, std::string_view bytes);
+
+/// A private folder, removed by its destructor or when a signal ends the program.
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory();
+
+  const std::filesystem::path& path() const { return path_; }
+
+  /// Creates a file inside and returns its path.
+  std::filesystem::path write(const std::filesystem::path& name, std::string_view bytes) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+/// A file that ships with Portent, in share/portent of the build tree or the installation.
+std::filesystem::path data_path(const std::filesystem::path& relative);
+
+}  // namespace portent

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isa/instruction.h"
+
+namespace portent {
+
+/// Adjacent bytes that one instruction moves in one direction are one access.
+struct MemoryAccess {
+  std::uint64_t address = 0;
+  std::uint32_t bytes = 0;
+  bool store = false;
+};
+
+/// One execution of an instruction.
+struct Executed {
+  const Instruction* instruction = nullptr;
+  const MemoryAccess* first_access = nullptr;
+  std::uint64_t next_address = 0;  ///< where control went
+  std::uint32_t access_count = 0;
+  bool taken = false;
+
+  std::span<const MemoryAccess> accesses() const { return {first_access, access_count}; }
+};
+
+/// Consecutive executions, a few thousand at most.
+struct Batch {
+  std::span<const Executed> ops;
+  bool measured = true;      ///< false while caches, predictors and the pipeline warm up
+  bool starts_call = false;  ///< the pipeline is empty before the first of these
+};
+
+/// A stream of executed instructions, read once, in constant memory.
+class Trace {
+ public:
+  virtual ~Trace() = default;
+
+  /// Empty at the end. A batch lasts until the next call; its instructions last as long as the trace.
+  virtual Batch next() = 0;
+
+  /// Loop mode: every access hits L1 and every branch is predicted.
+  virtual bool idealised() const { return false; }
+
+  /// What the user should know about this trace. Complete once it has been read to the end.
+  virtual std::vector<std::string> warnings() const { return {}; }
+};
+
+/// Starts the same trace afresh, for analyses that simulate it more than once.
+using TraceFactory = std::function<std::unique_ptr<Trace>()>;
+
+}  // namespace portent

@@ -1,0 +1,37 @@
+# NDEBUG: LLVM's class layouts must match the packaged library's. SC_CPLUSPLUS: likewise for SystemC.
+add_compile_definitions(NDEBUG SC_CPLUSPLUS=201703L)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${PORTENT_WERROR}>:-Werror>)
+add_link_options(-fuse-ld=lld)
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+if(PORTENT_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=undefined -gline-tables-only)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# portent_library(NAME [HOT] [SUBFOLDERS dir...] [USES library...]): the current folder as one library.
+# HOT marks code that runs per simulated instruction, which is optimised in every build type.
+# LLVM itself is linked by each executable, statically or shared.
+function(portent_library name)
+  cmake_parse_arguments(ARG "HOT" "" "SUBFOLDERS;USES" ${ARGN})
+  list(TRANSFORM ARG_SUBFOLDERS APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp ${ARG_SUBFOLDERS})
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(NOT sources)
+    add_library(portent_${name} INTERFACE)
+    target_link_libraries(portent_${name} INTERFACE ${ARG_USES})
+    return()
+  endif()
+  add_library(portent_${name} STATIC ${sources})
+  target_include_directories(portent_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_link_libraries(portent_${name} PUBLIC ${ARG_USES})
+  if(ARG_HOT AND NOT PORTENT_SANITIZE)
+    target_compile_options(portent_${name} PRIVATE -O2)
+  endif()
+endfunction()
+
+# portent_data(SOURCE DESTINATION): a folder that the program reads at run time, as data_path(DESTINATION).
+function(portent_data source destination)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/portent)
+  file(CREATE_LINK ${source} ${PROJECT_BINARY_DIR}/share/portent/${destination} SYMBOLIC)
+  install(DIRECTORY ${source}/ DESTINATION ${CMAKE_INSTALL_DATADIR}/portent/${destination})
+endfunction()

@@ -1,0 +1,1 @@
+portent_library(analysis HOT USES portent_system)

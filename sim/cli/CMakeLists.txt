@@ -1,0 +1,1 @@
+portent_library(cli USES portent_report)

@@ -1,0 +1,1 @@
+portent_library(codegen SUBFOLDERS graph modulo schedule rewrite USES portent_description)

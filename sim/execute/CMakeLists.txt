@@ -1,0 +1,1 @@
+portent_library(execute HOT USES portent_isa)

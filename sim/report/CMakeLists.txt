@@ -1,0 +1,1 @@
+portent_library(report USES portent_validate)

@@ -1,0 +1,1 @@
+portent_library(system HOT USES portent_pipeline PkgConfig::SystemC)

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isa/trace.h"
+#include "models/description/description.h"
+#include "models/pipeline/counters.h"
+
+namespace portent {
+
+struct MemoryLevelUse {
+  std::string name;
+  std::uint64_t accesses = 0;
+  std::uint64_t misses = 0;
+};
+
+/// How often an instruction ran in the measured part. The pointer lasts as long as the trace.
+struct InstructionCount {
+  const Instruction* instruction = nullptr;
+  std::uint64_t executions = 0;
+};
+
+struct Simulation {
+  Cycle total_cycles = 0;  ///< warm-up included
+  std::uint64_t total_instructions = 0;
+
+  // The rest covers the measured batches only.
+  Cycle cycles = 0;
+  std::uint64_t instructions = 0;
+  std::uint64_t calls = 0;
+  Counters counters;
+  std::vector<MemoryLevelUse> outer_memory;
+  std::vector<InstructionCount> executions;  ///< by Instruction::index; null where it never ran
+};
+
+/// Runs the trace to its end on the core's SystemC module, bound to the outer memory that it describes.
+/// Not thread-safe, as SystemC is not.
+Simulation simulate(Trace& trace, const CoreDescription& core, std::span<Listener* const> listeners = {});
+
+}  // namespace portent

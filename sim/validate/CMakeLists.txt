@@ -1,0 +1,1 @@
+portent_library(validate USES portent_search)
