@@ -1,0 +1,45 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "sim/codegen/compile.h"
+#include "sim/codegen/loop_tag.h"
+
+namespace llvm {
+class MachineFunction;
+class Module;
+class TargetMachine;
+class TargetPassConfig;
+}  // namespace llvm
+
+namespace portent {
+
+/// Additions to one run of LLVM's back end. Copy and extend the hooks that you were given.
+struct BackEndHooks {
+  /// LLVM's own, as "name=value"; they hold for this run only.
+  std::vector<std::string> options;
+  /// Called on the run's private copy of the module, before any pass.
+  std::vector<std::function<void(llvm::Module&, llvm::TargetMachine&)>> prepare;
+  /// Called before the pipeline is built: the place for insertPass and disablePass.
+  std::vector<std::function<void(llvm::TargetPassConfig&)>> configure;
+  /// Called on each function's final machine code.
+  std::vector<std::function<void(llvm::MachineFunction&)>> inspect;
+};
+
+struct TaggedLoop {
+  LoopTag tag;
+  EmittedLoop loop;  ///< `begin` and `end` are not yet set; elements are lanes x unroll
+};
+
+struct MachineCode {
+  std::string assembly;
+  std::vector<TaggedLoop> loops;
+};
+
+/// Compiles a copy of an optimised module. LLVM's errors become Error. Hooks must not throw, as LLVM
+/// cannot unwind: they record a failure for their caller.
+MachineCode run_back_end(const llvm::Module& module, const Target& target, const BackEndHooks& hooks = {});
+
+}  // namespace portent

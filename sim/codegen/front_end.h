@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isa/target.h"
+
+namespace portent {
+
+/// One input as unoptimised LLVM IR, from which every variant is compiled.
+struct SourceModule {
+  std::string file;
+  std::string bitcode;
+  std::vector<std::string> flags;      ///< the user's
+  std::vector<std::string> functions;  ///< the symbols of the functions that it defines
+  /// Whether floating-point results may differ between correct compilations.
+  bool may_reassociate = false;
+  bool may_contract = false;
+  std::string diagnostics;  ///< clang's warnings
+};
+
+/// Whether the name is that of C, C++ or LLVM IR (.ll, .bc).
+bool is_compilable(const std::filesystem::path& file);
+
+/// Runs clang once, with line tables, at -O3 unless `flags` name a level. IR is read as it is.
+SourceModule load_source(const std::filesystem::path& file, const Target& target,
+                         std::span<const std::string> flags = {});
+
+}  // namespace portent
