@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/target.h"
+#include "sim/execute/workload.h"
+
+namespace portent {
+
+/// A workload linked with the harness. It holds no file, so it is cheap to copy and safe across a fork.
+struct Program {
+  std::shared_ptr<const Workload> workload;
+  Target target;
+  std::shared_ptr<const std::string> executable;  ///< a static ELF file
+  std::uint64_t function_address = 0;             ///< as a pointer to it: odd for Thumb
+};
+
+/// Whether the workload's `architectures` admit the target.
+bool runs_on(const Workload& workload, const Target& target);
+
+/// Compiles the harness and a workload's other sources once; each version of the function then costs a link.
+/// Construct it before forking workers.
+class ProgramBuilder {
+ public:
+  ProgramBuilder(Workload workload, Target target);
+
+  const Workload& workload() const { return *workload_; }
+
+  /// The source that defines the function: the one that decisions apply to.
+  const std::filesystem::path& defining_source() const { return workload_->sources[defining_]; }
+
+  /// With that source as clang compiles it from the workload's flags.
+  Program build() const;
+
+  /// With that source neither vectorised nor unrolled: what variants are verified against.
+  Program build_reference() const;
+
+  /// With the bytes of a relocatable object in place of that source.
+  Program build_with(std::string_view object) const;
+
+ private:
+  std::shared_ptr<const Workload> workload_;
+  Target target_;
+  std::size_t defining_ = 0;
+  std::string defining_object_;  ///< empty until needed when there is one source only
+  std::vector<std::string> other_objects_;
+};
+
+}  // namespace portent
