@@ -3,8 +3,11 @@
 #include <cstddef>
 #include <filesystem>
 #include <fstream>
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "isa/support/cleanup.h"
 
 namespace portent {
 
@@ -16,7 +19,7 @@ std::string read_bytes(const std::filesystem::path& path, std::size_t limit = ma
 /// The whole file as UTF-8 with LF line ends and no byte-order mark.
 std::string read_text(const std::filesystem::path& path, std::size_t limit = max_input_bytes);
 
-/// An output file that appears whole, at commit(), or not at all.
+/// An output file that appears whole, at commit(), or not at all. A device or pipe is written directly.
 class AtomicFile {
  public:
   explicit AtomicFile(std::filesystem::path path);
@@ -30,6 +33,7 @@ class AtomicFile {
  private:
   std::filesystem::path path_;
   std::filesystem::path draft_;
+  std::optional<SignalCleanup> cleanup_;
   std::ofstream stream_;
 };
 
@@ -50,6 +54,7 @@ class TemporaryDirectory {
 
  private:
   std::filesystem::path path_;
+  SignalCleanup cleanup_;
 };
 
 /// A file that ships with Portent, in share/portent of the build tree or the installation.
