@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "isa/trace.h"
+#include "models/description/description.h"
+#include "sim/analysis/result.h"
+
+namespace portent {
+
+/// Consecutive instructions, numbered from the first measured one.
+struct Window {
+  std::uint64_t first = 0;
+  std::uint64_t count = 0;
+};
+
+inline constexpr std::uint64_t max_window_instructions = 200'000;
+
+struct AnalysisOptions {
+  /// The measured iterations of a loop-mode trace; 0 for a trace of whole calls.
+  std::uint64_t iterations = 0;
+  /// Source elements in one iteration, or in one call.
+  std::optional<double> elements;
+  /// Listen to every instruction. Otherwise a long run is sampled, and the result says so.
+  bool explain = false;
+  /// Simulate again with each resource relaxed.
+  bool sensitivity = false;
+  /// What Result::timeline keeps, for the terminal, the HTML page and the viewers.
+  Window window;
+};
+
+/// Simulates a trace and says where its cycles went. `listeners` hear the first simulation only.
+Result analyse(const TraceFactory& make_trace, const CoreDescription& core, const AnalysisOptions& options,
+               std::span<Listener* const> listeners = {});
+
+}  // namespace portent

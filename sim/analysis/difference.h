@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "sim/analysis/result.h"
+
+namespace portent {
+
+/// Why `result` is faster or slower than `other`, from the code and the causes of both, as clauses about
+/// `result`: "9 more spills and reloads; port S0 is now full". Empty if nothing sets them apart.
+std::string explain_difference(const Result& result, const Result& other);
+
+}  // namespace portent

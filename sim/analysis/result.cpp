@@ -1,0 +1,34 @@
+#include "sim/analysis/result.h"
+
+#include <algorithm>
+
+namespace portent {
+
+std::string_view to_string(Mode mode) { return mode == Mode::loop ? "loop" : "executed"; }
+
+std::string_view to_string(Verified verified) {
+  constexpr std::array<std::string_view, 3> names{"not-run", "passed", "failed"};
+  return names.at(static_cast<std::size_t>(verified));
+}
+
+std::string_view to_string(BottleneckKind kind) {
+  constexpr std::array<std::string_view, bottleneck_kind_count> names{
+      "port", "dependency", "memory-dependency", "window", "front-end", "branch", "cache"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+std::optional<double> Result::cycles_per_element() const {
+  if (!simulated() || elements.value_or(0) <= 0) return std::nullopt;
+  return cycles_per_repeat() / *elements;
+}
+
+std::optional<double> Result::instructions_per_element() const {
+  if (!simulated() || elements.value_or(0) <= 0) return std::nullopt;
+  return instructions_per_repeat() / *elements;
+}
+
+const PortLoad* Result::busiest_port() const {
+  return ports.empty() ? nullptr : &*std::ranges::max_element(ports, {}, &PortLoad::busy);
+}
+
+}  // namespace portent

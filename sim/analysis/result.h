@@ -1,0 +1,234 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/support/error.h"
+#include "models/description/description.h"
+#include "models/pipeline/event.h"
+#include "sim/codegen/decisions.h"
+
+namespace portent {
+
+struct ModuloSchedule;
+
+enum class Mode : std::uint8_t { loop, executed };
+enum class Verified : std::uint8_t { not_run, passed, failed };
+
+/// What a user can act on; every Cause belongs to one.
+enum class BottleneckKind : std::uint8_t {
+  port,
+  dependency,
+  memory_dependency,
+  window,
+  front_end,
+  branch,
+  cache,
+};
+inline constexpr std::size_t bottleneck_kind_count = 7;
+
+/// The names that reports use: "not-run", "memory-dependency".
+std::string_view to_string(Mode mode);
+std::string_view to_string(Verified verified);
+std::string_view to_string(BottleneckKind kind);
+
+struct Bottleneck {
+  BottleneckKind kind = BottleneckKind::front_end;
+  std::string detail;
+};
+
+struct LoopIdentity {
+  unsigned id = 0;
+  unsigned line = 0;
+  std::string role = "main";  ///< or "remainder"
+};
+
+struct PortLoad {
+  std::string name;
+  double busy = 0;  ///< share of cycles
+};
+
+/// Physical registers in use.
+struct RegisterOccupancy {
+  RegisterFile file = RegisterFile::integer;
+  unsigned size = 0;
+  double mean = 0;
+  unsigned peak = 0;
+};
+
+/// Architectural registers that hold a value which is still to be read.
+struct LiveRegisters {
+  RegisterFile file = RegisterFile::integer;
+  unsigned size = 0;
+  unsigned peak = 0;
+};
+
+struct CacheUse {
+  std::string name;
+  std::uint64_t accesses = 0;
+  std::uint64_t misses = 0;
+};
+
+/// The cycles of the critical path that one cause accounts for.
+struct CauseShare {
+  BottleneckKind kind = BottleneckKind::front_end;
+  std::string name;  ///< "ports V0 V1", "register dependences", "misses answered by DRAM"
+  double cycles = 0;
+};
+
+/// One static instruction. Waits and port use are means per execution.
+struct ListingLine {
+  std::uint64_t address = 0;
+  std::string text;
+  std::string function;
+  SourceLocation location;
+  std::string rule;
+  SourceKind source = SourceKind::estimate;
+  std::uint64_t executions = 0;
+  unsigned latency = 0;
+  std::vector<double> ports;  ///< cycles on each of Result::ports
+  double operand_wait = 0;    ///< from dispatch until its operands are ready
+  double port_wait = 0;       ///< from then until it issues
+  double cycles = 0;          ///< of Result::measured_cycles, charged to it
+  double critical = 0;        ///< share of its executions that the critical path runs through
+  std::string cause;          ///< the name of the cause with most of `cycles`
+  double opens_group = 0;     ///< share of its executions that open a decode group
+  double slots_lost = 0;      ///< in the group that closes just before it
+};
+
+/// An edge of the critical path that carries a value, between two lines of the listing.
+struct CriticalEdge {
+  unsigned from = 0;
+  unsigned to = 0;
+  bool through_memory = false;
+  double cycles = 0;
+};
+
+/// A function, or a loop inside one. A loop's figures include those of the loops in it, but not callees.
+struct ProfileEntry {
+  std::string function;
+  bool loop = false;
+  std::uint64_t address = 0;
+  SourceLocation location;
+  std::uint64_t instructions = 0;
+  std::uint64_t iterations = 0;
+  double cycles = 0;
+};
+
+/// The run simulated again with one resource relaxed.
+struct WhatIf {
+  BottleneckKind kind = BottleneckKind::front_end;
+  std::string change;
+  Cycle cycles = 0;  ///< to set against Result::measured_cycles
+  double gain_percent = 0;
+};
+
+struct TimelineEntry {
+  struct Port {
+    unsigned port = 0;
+    Cycle cycle = 0;
+    unsigned hold = 1;
+  };
+
+  unsigned line = 0;  ///< in the listing
+  std::array<Cycle, stage_count> cycles{};
+  Cycle operands_ready = 0;
+  std::vector<Port> ports;
+  std::vector<unsigned> producers;  ///< earlier entries whose results it reads
+  std::string held_by;              ///< why it did not issue sooner; empty if nothing held it
+  bool critical = false;
+  bool mispredicted = false;
+};
+
+/// Registers in use against time: physical ones, or live ones on a core that does not rename.
+struct OccupancySeries {
+  RegisterFile file = RegisterFile::integer;
+  unsigned size = 0;
+  Cycle start = 0;
+  Cycle step = 1;  ///< cycles per value
+  std::vector<double> values;
+};
+
+/// A window of the measured run. Cycles count from the fetch of its first instruction.
+struct Timeline {
+  std::uint64_t first = 0;  ///< measured instructions before it
+  std::vector<TimelineEntry> entries;
+  std::vector<OccupancySeries> occupancy;  ///< cycle by cycle
+};
+
+/// What the code generator knows of the measured loop, or of the main loop of the measured function.
+struct GeneratedCode {
+  unsigned spills = 0;  ///< stores and reloads in one iteration
+  unsigned copies = 0;
+  std::uint64_t code_bytes = 0;  ///< of the function
+  unsigned elements_per_iteration = 1;
+  std::shared_ptr<const ModuloSchedule> schedule;  ///< of a pipelined kernel
+};
+
+/// Everything that is known of one version of a kernel on one core. It outlives trace and core.
+struct Result {
+  // The caller of analyse() fills these, and may add warnings.
+  std::string name;
+  std::optional<LoopIdentity> loop;
+  std::map<std::string, std::string> with;  ///< Decisions::asked
+  std::vector<DecisionRecord> decisions;
+  std::optional<GeneratedCode> generated;
+  Verified verified = Verified::not_run;
+  std::string failure;  ///< how verification failed, or why the variant could not be built or run
+  std::vector<std::string> warnings;
+
+  std::string core;
+  PipelineKind pipeline = PipelineKind::out_of_order;
+  Mode mode = Mode::loop;
+  Cycle cycles = 0;  ///< loop mode: all that was simulated; otherwise the measured calls
+  std::uint64_t instructions = 0;
+
+  /// The part that every figure below covers: the steady state, or the measured calls.
+  Cycle measured_cycles = 0;
+  std::uint64_t measured_instructions = 0;
+  std::uint64_t repeats = 0;       ///< iterations in loop mode, otherwise calls
+  std::optional<double> elements;  ///< in each repeat
+
+  Bottleneck bottleneck;
+  std::vector<PortLoad> ports;
+  std::vector<RegisterOccupancy> register_files;
+  std::vector<LiveRegisters> live_registers;
+  std::vector<CacheUse> caches;  ///< L1 first; empty in loop mode
+  std::uint64_t micro_ops = 0;
+  std::uint64_t mispredicts = 0;
+  std::uint64_t decode_groups = 0;
+  std::uint64_t slots_lost = 0;
+  std::array<double, source_kind_count> model_sources{};  ///< share of instructions, by SourceKind
+  std::vector<std::string> assumptions;
+
+  /// Share of the instructions that the causes, waits and profile were taken from; the rest is scaled.
+  double analysed_share = 1;
+  std::vector<CauseShare> causes;  ///< largest first; they sum to measured_cycles
+  std::vector<ListingLine> listing;
+  std::vector<CriticalEdge> critical_path;
+  std::vector<ProfileEntry> profile;
+  std::vector<WhatIf> sensitivity;         ///< largest gain first
+  std::vector<OccupancySeries> occupancy;  ///< over the whole measured part
+  Timeline timeline;
+
+  /// False for a variant that has only a `failure`.
+  bool simulated() const { return repeats != 0; }
+
+  /// A figure of the measured part, per iteration or per call.
+  double per_repeat(double total) const { return simulated() ? total / static_cast<double>(repeats) : 0; }
+  double cycles_per_repeat() const { return per_repeat(static_cast<double>(measured_cycles)); }
+  double instructions_per_repeat() const { return per_repeat(static_cast<double>(measured_instructions)); }
+  std::optional<double> cycles_per_element() const;
+  std::optional<double> instructions_per_element() const;
+
+  /// Null if the core has no ports.
+  const PortLoad* busiest_port() const;
+};
+
+}  // namespace portent
