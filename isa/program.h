@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/instruction.h"
+#include "isa/target.h"
+
+namespace portent {
+
+/// The branch_target of a branch to an undefined symbol.
+inline constexpr std::uint64_t unknown_address = ~std::uint64_t{0};
+
+struct Symbol {
+  std::string name;
+  std::uint64_t address = 0;
+  std::uint64_t size = 0;  ///< 0 if not stated
+  bool function = false;
+};
+
+/// The instructions between a pair of llvm-mca or OSACA markers.
+struct MarkedRange {
+  std::string name;
+  SourceLocation location;
+  std::size_t begin = 0;  ///< indices into Program::instructions
+  std::size_t end = 0;
+};
+
+/// All the code of one input. The sections of an object lie one after another from address 0.
+struct Program {
+  Target target;
+  std::string file;
+  /// In address order. Bytes that do not decode have an empty opcode; see require_decoded().
+  std::vector<Instruction> instructions;
+  std::vector<Symbol> symbols;  ///< those in code, in address order
+  std::vector<MarkedRange> marked;
+
+  /// The instruction that starts at an address, or null.
+  const Instruction* at(std::uint64_t address) const;
+};
+
+/// Throws, saying why, if any of these is not an instruction of the target.
+void require_decoded(std::span<const Instruction> instructions, const Target& target);
+
+/// Assembly text. `file` names it in locations; `.include` looks beside it and in `include_directories`.
+Program assemble(std::string_view text, const std::string& file, const Target& target,
+                 std::span<const std::string> include_directories = {});
+
+/// The same text as the bytes of an ELF object.
+std::string assemble_to_object(std::string_view text, const std::string& file, const Target& target,
+                               std::span<const std::string> include_directories = {});
+
+/// An ELF object, executable or shared library. Locations come from its debug information.
+Program read_object(std::string_view bytes, const std::string& file, const Target& target);
+
+/// An assembly or ELF file, told apart by content; "-" is standard input. A `.S` file goes through the C
+/// preprocessor with `flags`, whose -I directories also serve `.include`.
+Program load_program(const std::filesystem::path& path, const Target& target,
+                     std::span<const std::string> flags = {});
+
+}  // namespace portent

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "isa/target.h"
+#include "isa/trace.h"
+
+namespace portent {
+
+/// What a .ptrace file says of the run that it holds.
+struct TraceInfo {
+  std::string name;
+  std::optional<std::uint64_t> work;  ///< elements per call
+};
+
+/// Reads the trace to its end into a .ptrace file. Returns the number of instructions executed.
+std::uint64_t write_trace_file(const std::filesystem::path& path, Trace& trace, const Target& target,
+                               const TraceInfo& info);
+
+struct RecordedTrace {
+  TraceInfo info;
+  std::unique_ptr<Trace> trace;
+};
+
+/// Refuses another architecture or vector length at once, and damage when reading reaches it.
+RecordedTrace open_trace_file(const std::filesystem::path& path, const Target& target);
+
+}  // namespace portent
