@@ -63,7 +63,7 @@ struct RegisterOccupancy {
 };
 
 /// Architectural registers that hold a value which is still to be read.
-struct LiveRegisters {
+struct RegisterPressure {
   RegisterFile file = RegisterFile::integer;
   unsigned size = 0;
   unsigned peak = 0;
@@ -198,7 +198,7 @@ struct Result {
   Bottleneck bottleneck;
   std::vector<PortLoad> ports;
   std::vector<RegisterOccupancy> register_files;
-  std::vector<LiveRegisters> live_registers;
+  std::vector<RegisterPressure> live_registers;
   std::vector<CacheUse> caches;  ///< L1 first; empty in loop mode
   std::uint64_t micro_ops = 0;
   std::uint64_t mispredicts = 0;
