@@ -93,6 +93,12 @@ const YamlNode& YamlNode::at(std::string_view name) const {
   fail(fmt::format("'{}' is missing{}", name, key.empty() ? "" : " from " + subject(*this)));
 }
 
+const YamlNode& YamlNode::or_null(std::string_view name) const {
+  static const YamlNode absent;
+  const YamlNode* found = find(name);
+  return found != nullptr ? *found : absent;
+}
+
 std::int64_t YamlNode::integer_or(std::string_view name, std::int64_t absent, std::int64_t least,
                                   std::int64_t most) const {
   const YamlNode* found = find(name);
@@ -117,5 +123,12 @@ void YamlNode::allow_keys(std::initializer_list<std::string_view> names) const {
 }
 
 void YamlNode::fail(const std::string& message) const { throw Error(location, message); }
+
+void check_format_version(const YamlNode& document, int newest) {
+  const std::int64_t version = document.integer_or("version", 1, 1, 1'000'000);
+  if (version <= newest) return;
+  document.at("version").fail(
+      fmt::format("format version {} needs a newer Portent; this one reads up to {}", version, newest));
+}
 
 }  // namespace portent

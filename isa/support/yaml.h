@@ -41,6 +41,8 @@ struct YamlNode {
   const YamlNode* find(std::string_view name) const;
   YamlNode* find(std::string_view name);
   const YamlNode& at(std::string_view name) const;
+  /// The entry, or a null node, which reads as an empty list or map.
+  const YamlNode& or_null(std::string_view name) const;
   std::int64_t integer_or(std::string_view name, std::int64_t absent, std::int64_t least,
                           std::int64_t most) const;
   bool bool_or(std::string_view name, bool absent) const;
@@ -57,6 +59,9 @@ inline constexpr std::size_t max_yaml_depth = 32;
 inline constexpr std::size_t max_yaml_values = 500'000;  ///< after aliases are expanded
 
 YamlNode parse_yaml(std::string_view text, const std::string& file);
+
+/// Refuses a document whose `version` (1 if absent) is newer than this release reads.
+void check_format_version(const YamlNode& document, int newest);
 
 /// YAML text that parses back to the same values.
 std::string to_yaml(const YamlNode& node);

@@ -16,6 +16,7 @@ namespace portent {
 struct GroupedStructure;
 struct InOrderStructure;
 struct OutOfOrderStructure;
+struct RuleIndex;
 struct YamlNode;
 
 enum class PipelineKind : std::uint8_t { out_of_order, grouped, in_order };
@@ -85,6 +86,9 @@ struct CoreDescription {
 
   /// The YAML that it was read from, with `extends` and overrides applied.
   std::shared_ptr<const YamlNode> document;
+
+  /// Remembers which rules and fusions name each opcode; a copy may change figures, but not patterns.
+  std::shared_ptr<RuleIndex> rule_index;
 
   /// Nothing if no rule matches. Not cheap: call it once per static instruction.
   std::optional<Timing> find_timing(const InstructionView& view) const;

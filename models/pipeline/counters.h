@@ -28,4 +28,6 @@ struct Counters {
   std::uint64_t slots_lost = 0;
 };
 
+void add_counters(Counters& total, const Counters& more);
+
 }  // namespace portent

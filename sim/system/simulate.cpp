@@ -1,0 +1,44 @@
+#include "sim/system/simulate.h"
+
+#include <deque>
+
+#include "sim/system/context.h"
+#include "sim/system/core_module.h"
+#include "sim/system/memory_module.h"
+
+namespace portent {
+namespace {
+
+/// The core is alone, so it need hardly ever yield.
+constexpr double quantum_cycles = 1e6;
+
+}  // namespace
+
+Simulation simulate(Trace& trace, const CoreDescription& core, std::span<Listener* const> listeners) {
+  const SimulationContext context;
+  const sc_core::sc_time period(1, sc_core::SC_NS);
+  const sc_core::sc_time outer_quantum = tlm_utils::tlm_quantumkeeper::get_global_quantum();
+  tlm_utils::tlm_quantumkeeper::set_global_quantum(period * quantum_cycles);
+
+  CoreModule module("core", core, trace, period, listeners);
+  std::deque<MemoryModule> levels;
+  const auto add_level = [&](const MemoryLevel& level) {
+    levels.emplace_back(sc_core::sc_gen_unique_name("level"), level, levels.size(), period,
+                        [&module] { return module.measuring(); });
+  };
+  for (const MemoryLevel& level : core.outer_memory) add_level(level);
+  if (levels.empty()) add_level({.name = "memory"});
+  module.socket.bind(levels.front().socket);
+  for (std::size_t index = 1; index < levels.size(); ++index)
+    levels[index - 1].next.bind(levels[index].socket);
+
+  sc_core::sc_start();
+  tlm_utils::tlm_quantumkeeper::set_global_quantum(outer_quantum);
+  Simulation simulation = module.result();
+  for (std::size_t index = 0; index < core.outer_memory.size(); ++index) {
+    simulation.outer_memory.push_back(levels[index].use());
+  }
+  return simulation;
+}
+
+}  // namespace portent
