@@ -22,22 +22,25 @@ unsigned index_among(const std::vector<std::string>& names, std::string_view nam
 }
 
 Timing work_out(const CoreDescription& core, const Rule& rule, const InstructionView& view) {
-  const auto figure = [&](const Expression& formula, std::int64_t least) {
+  const auto figure = [&](const Expression& formula) {
     const std::int64_t value = core.evaluate(formula, view);
-    if (value < least || value > max_cycles) {
-      throw Error(formula.location(), fmt::format("'{}' gives {} for {}; it must be from {} to {}",
-                                                  formula.text(), value, view.opcode, least, max_cycles));
+    if (value < 0 || value > max_cycles) {
+      throw Error(formula.location(), fmt::format("'{}' gives {} for {}; it must be from 0 to {}",
+                                                  formula.text(), value, view.opcode, max_cycles));
     }
     return static_cast<std::uint16_t>(value);
   };
   Timing timing{.rule = &rule, .reads = rule.reads, .region = rule.region};
-  timing.latency = figure(rule.latency, 0);
-  timing.slots = figure(rule.slots, 0);
-  for (const auto& [micro_op, hold] : rule.micro_ops) {
-    timing.micro_ops.push_back(micro_op);
-    timing.micro_ops.back().hold = figure(hold, 1);
+  timing.latency = figure(rule.latency);
+  timing.slots = figure(rule.slots);
+  const bool writes_back = std::ranges::count(view.operands, Role::writeback, &OperandView::role) > 0;
+  for (const Rule::MicroOpFormula& formula : rule.micro_ops) {
+    MicroOp micro_op = formula.micro_op;
+    micro_op.hold = figure(formula.hold);
+    if (micro_op.hold > 0 && (micro_op.task != Task::writeback || writes_back))
+      timing.micro_ops.push_back(micro_op);
   }
-  for (const auto& [operand, latency] : rule.results) timing.results.push_back({operand, figure(latency, 0)});
+  for (const auto& [operand, latency] : rule.results) timing.results.push_back({operand, figure(latency)});
   return timing;
 }
 
