@@ -31,6 +31,7 @@ struct BackEndHooks {
 struct TaggedLoop {
   LoopTag tag;
   EmittedLoop loop;  ///< `begin` and `end` are not yet set; elements are lanes x unroll
+  std::string end_label;
 };
 
 struct MachineCode {

@@ -1,0 +1,118 @@
+#include "sim/codegen/compile.h"
+
+#include <fmt/format.h>
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "isa/support/error.h"
+#include "models/description/description.h"
+#include "sim/codegen/back_end.h"
+#include "sim/codegen/decision_log.h"
+#include "sim/codegen/llvm_host.h"
+#include "sim/codegen/object.h"
+#include "sim/codegen/optimise.h"
+
+namespace portent {
+namespace {
+
+/// What the user passed as `-mllvm -OPTION`.
+std::vector<std::string> llvm_options_in(const std::vector<std::string>& flags) {
+  std::vector<std::string> options;
+  for (std::size_t i = 1; i < flags.size(); ++i) {
+    if (flags[i - 1] == "-mllvm") options.push_back(llvm::StringRef(flags[i]).ltrim('-').str());
+  }
+  return options;
+}
+
+void with_llvm(const SourceModule& source, const std::function<void(llvm::LLVMContext&)>& work) {
+  run_guarded(source.file, [&] {
+    const ScopedOptions options(llvm_options_in(source.flags));
+    llvm::LLVMContext context;
+    work(context);
+  });
+}
+
+struct OptimisedModule : Optimised {
+  std::unique_ptr<llvm::Module> module;
+};
+
+OptimisedModule optimised_module(const SourceModule& source, const Target& target, const Decisions& decisions,
+                                 const CompileOptions& options, llvm::LLVMContext& context) {
+  if (!options.function.empty() && !llvm::is_contained(source.functions, options.function)) {
+    throw Error({source.file}, fmt::format("there is no function '{}'{}", options.function,
+                                           did_you_mean(options.function, source.functions)));
+  }
+  auto module = parse_module(source.bitcode, source.file, context);
+  return {optimise(*module, target, decisions, options), std::move(module)};
+}
+
+void require_loop(const SourceModule& source, const CompileOptions& options,
+                  const std::vector<SteeredLoop>& loops) {
+  if (!options.loop || std::ranges::any_of(loops, &SteeredLoop::selected)) return;
+  std::vector<std::string> known;
+  for (const SteeredLoop& loop : loops) {
+    if (!options.function.empty() && loop.source.function != options.function) continue;
+    known.push_back(fmt::format("{} ({}, line {})", loop.source.id, loop.source.function, loop.source.line));
+  }
+  throw Error({source.file},
+              fmt::format("there is no loop {}; {}{}", *options.loop,
+                          known.empty() ? "no loop is left after optimisation" : "choose from ",
+                          fmt::join(known, ", ")));
+}
+
+std::string to_text(const llvm::Module& module) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module.print(stream, nullptr);
+  return text;
+}
+
+}  // namespace
+
+Compiled compile(const SourceModule& source, const CoreDescription& core, const Decisions& decisions,
+                 const CompileOptions& options) {
+  Compiled compiled;
+  with_llvm(source, [&](llvm::LLVMContext& context) {
+    const OptimisedModule optimised = optimised_module(source, core.target, decisions, options, context);
+    require_loop(source, options, optimised.loops);
+    const llvm::Module& module = *optimised.module;
+    std::vector<DecisionRecord> records = optimised.rewrites;
+
+    MachineCode code = run_back_end(module, core.target);
+
+    compiled = assemble_module(module, core.target, std::move(code), options.function);
+    compiled.decisions = decision_log(decisions, records, optimised.loops, compiled.loops);
+    if (options.keep_ir) compiled.ir = to_text(module);
+  });
+  return compiled;
+}
+
+std::string compile_reference(const SourceModule& source, const Target& target) {
+  Decisions plain;
+  plain.set("vectorize", "off");
+  plain.set("unroll", "off");
+  std::string object;
+  with_llvm(source, [&](llvm::LLVMContext& context) {
+    const auto module = optimised_module(source, target, plain, {}, context).module;
+    object = assemble_module(*module, target, run_back_end(*module, target), {}).object;
+  });
+  return object;
+}
+
+std::vector<SourceLoop> source_loops(const SourceModule& source, const Target& target,
+                                     const std::string& function) {
+  std::vector<SourceLoop> loops;
+  with_llvm(source, [&](llvm::LLVMContext& context) {
+    for (const SteeredLoop& loop :
+         optimised_module(source, target, {}, {.function = function}, context).loops) {
+      if (loop.selected) loops.push_back(loop.source);
+    }
+  });
+  return loops;
+}
+
+}  // namespace portent

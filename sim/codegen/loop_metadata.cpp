@@ -1,0 +1,73 @@
+#include "sim/codegen/loop_metadata.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/CodeGen/MachineBasicBlock.h>
+#include <llvm/IR/Constants.h>
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+
+namespace portent {
+namespace {
+
+constexpr llvm::StringLiteral tag_name = "portent.loop";
+
+void replace_property(llvm::Loop& loop, llvm::StringRef old_prefix, llvm::StringRef name, unsigned bits,
+                      std::initializer_list<std::uint64_t> values) {
+  llvm::LLVMContext& context = loop.getHeader()->getContext();
+  llvm::SmallVector<llvm::Metadata*> operands{llvm::MDString::get(context, name)};
+  for (const std::uint64_t value : values) {
+    operands.push_back(
+        llvm::ConstantAsMetadata::get(llvm::ConstantInt::get(context, llvm::APInt(bits, value))));
+  }
+  loop.setLoopID(llvm::makePostTransformationMetadata(context, loop.getLoopID(), {old_prefix},
+                                                      {llvm::MDNode::get(context, operands)}));
+}
+
+void hint(llvm::Loop& loop, std::string_view name, unsigned bits, unsigned value) {
+  const std::string full_name = "llvm.loop." + std::string(name);
+  replace_property(loop, full_name, full_name, bits, {value});
+}
+
+std::optional<LoopTag> tag_in(llvm::MDNode* loop_id) {
+  const llvm::MDNode* node = llvm::findOptionMDForLoopID(loop_id, tag_name);
+  if (node == nullptr) return std::nullopt;
+  const auto field = [&](unsigned index) -> unsigned {
+    return llvm::mdconst::extract<llvm::ConstantInt>(node->getOperand(index))->getZExtValue();
+  };
+  return LoopTag{field(1), field(2),      field(3) != 0, field(4) != 0, {field(5), field(6) != 0},
+                 field(7), field(8) != 0, field(9)};
+}
+
+}  // namespace
+
+std::optional<LoopTag> read_tag(const llvm::Loop& loop) { return tag_in(loop.getLoopID()); }
+
+std::optional<LoopTag> read_tag(const llvm::BasicBlock& latch) {
+  return tag_in(latch.getTerminator()->getMetadata(llvm::LLVMContext::MD_loop));
+}
+
+std::optional<LoopTag> read_tag(const llvm::MachineBasicBlock& latch) {
+  return latch.getBasicBlock() == nullptr ? std::nullopt : read_tag(*latch.getBasicBlock());
+}
+
+void write_tag(llvm::Loop& loop, const LoopTag& tag) {
+  replace_property(loop, tag_name, tag_name, 32,
+                   {tag.source, tag.line, tag.selected, tag.main, tag.width.lanes, tag.width.scalable,
+                    tag.unroll, tag.tail_predicated, tag.kernel});
+}
+
+void hint_count(llvm::Loop& loop, std::string_view name, unsigned count) { hint(loop, name, 32, count); }
+
+void hint_switch(llvm::Loop& loop, std::string_view name, bool on) { hint(loop, name, 1, on); }
+
+void hint_unroll(llvm::Loop& loop, unsigned count) {
+  if (count == 1) {
+    replace_property(loop, "llvm.loop.unroll.", "llvm.loop.unroll.disable", 32, {});
+  } else {
+    replace_property(loop, "llvm.loop.unroll.", "llvm.loop.unroll.count", 32, {count});
+  }
+}
+
+}  // namespace portent

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/codegen/steering.h"
+
+namespace llvm {
+class Module;
+}
+
+namespace portent {
+
+struct Optimised {
+  std::vector<SteeredLoop> loops;
+  std::vector<DecisionRecord> rewrites;  ///< of `shuffle` and `reduction`, where they are not the default
+};
+
+/// LLVM's default pipeline under our steering, then our rewrites. Leaves every source loop tagged.
+Optimised optimise(llvm::Module& module, const Target& target, const Decisions& decisions,
+                   const CompileOptions& scope);
+
+}  // namespace portent

@@ -1,0 +1,193 @@
+#include "sim/codegen/steering.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/PatternMatch.h>
+
+#include <functional>
+
+#include "sim/codegen/loop_metadata.h"
+#include "sim/codegen/rewrite/rewrite.h"
+
+namespace portent {
+namespace {
+
+using namespace llvm::PatternMatch;
+
+/// Uses analyses of its own, so that the optimiser's caches are as they would be without us.
+void for_each_tagged_loop(llvm::Function& function, const std::function<void(llvm::Loop&, LoopTag)>& visit) {
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    if (const auto tag = read_tag(*loop); tag && loop->isInnermost()) visit(*loop, *tag);
+  }
+}
+
+/// The step of the counter that the vectoriser gives each loop that it makes.
+std::optional<VectorWidth> counter_step(llvm::Loop& loop) {
+  for (llvm::PHINode& phi : loop.getHeader()->phis()) {
+    llvm::Value* step = nullptr;
+    if (!phi.getName().starts_with("index") ||
+        !match(phi.getIncomingValueForBlock(loop.getLoopLatch()), m_Add(m_Specific(&phi), m_Value(step)))) {
+      continue;
+    }
+    unsigned lanes = 1;
+    std::uint64_t factor = 0;
+    for (llvm::Value* rest = nullptr;; step = rest) {
+      if (match(step, m_Mul(m_Value(rest), m_ConstantInt(factor)))) {
+        lanes *= factor;
+      } else if (match(step, m_Shl(m_Value(rest), m_ConstantInt(factor)))) {
+        lanes <<= factor;
+      } else {
+        break;
+      }
+    }
+    if (match(step, m_ConstantInt(factor))) return VectorWidth{lanes * static_cast<unsigned>(factor), false};
+    return VectorWidth{lanes, true};
+  }
+  return std::nullopt;
+}
+
+/// A folded tail shows as a lane mask or, on a target without one, as a comparison of a vector of counters.
+bool folds_tail(const llvm::Loop& loop) {
+  return llvm::any_of(*loop.getHeader(), [](const llvm::Instruction& instruction) {
+    const llvm::Value* counters = nullptr;
+    return instruction.getName().starts_with("active.lane.mask") ||
+           (match(&instruction, m_SpecificICmp(llvm::CmpInst::ICMP_ULE, m_Value(counters), m_Value())) &&
+            counters->getName().starts_with("vec.i"));
+  });
+}
+
+std::string argument(const llvm::DiagnosticInfoIROptimization& remark, llvm::StringRef key) {
+  for (const auto& item : remark.getArgs()) {
+    if (item.Key == key) return item.Val;
+  }
+  return "1";
+}
+
+}  // namespace
+
+unsigned elements_per_iteration(const LoopTag& tag, const Target& target) {
+  return tag.width.lanes * (tag.width.scalable ? target.vector_bits / 128 : 1) * tag.unroll;
+}
+
+std::vector<std::string> Steering::llvm_options() const {
+  std::vector<std::string> options;
+  // Otherwise LLVM takes a hint as leave to reassociate floating point.
+  if (decisions_.vectorize || decisions_.unroll || decisions_.tail != Tail::llvm ||
+      decisions_.shuffle != Shuffle::keep || decisions_.reduction != Reduction::llvm) {
+    options.emplace_back("hints-allow-reordering=false");
+  }
+  if (decisions_.tail == Tail::scalar) options.emplace_back("enable-epilogue-vectorization=false");
+  return options;
+}
+
+void Steering::enter(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+  const llvm::DebugLoc start = loop.getStartLoc();
+  const SourceLoop source{static_cast<unsigned>(loops_.size()) + 1,
+                          loop.getHeader()->getParent()->getName().str(), start ? start.getLine() : 0};
+  const bool selected = (scope_.function.empty() || scope_.function == source.function) &&
+                        scope_.loop.value_or(source.id) == source.id;
+  loops_.push_back({.source = source, .selected = selected});
+  write_tag(loop, {.source = source.id, .line = source.line, .selected = selected});
+  if (selected) hint_vectorizer(loop, evolution);
+}
+
+void Steering::hint_vectorizer(llvm::Loop& loop, llvm::ScalarEvolution& evolution) const {
+  const auto width =
+      decisions_.vectorize ? decisions_.vectorize : implied_width(loop, evolution, decisions_, target_);
+  const bool scalar = width == VectorWidth{};
+  if (width) {
+    hint_count(loop, "vectorize.width", width->lanes);
+    hint_switch(loop, "vectorize.scalable.enable", width->scalable);
+    if (!scalar) hint_switch(loop, "vectorize.enable", true);
+  }
+  if (decisions_.unroll) hint_count(loop, "interleave.count", scalar ? 1 : *decisions_.unroll);
+  if (decisions_.tail != Tail::llvm && !scalar) {
+    hint_switch(loop, "vectorize.predicate.enable", decisions_.tail == Tail::predicated);
+  }
+}
+
+SteeredLoop* Steering::find_loop(const llvm::BasicBlock* block) {
+  if (block == nullptr) return nullptr;
+  for (const llvm::BasicBlock* latch : llvm::predecessors(block)) {
+    if (const auto tag = read_tag(*latch); tag && tag->source <= loops_.size())
+      return &loops_[tag->source - 1];
+  }
+  return nullptr;
+}
+
+void Steering::hear(const llvm::DiagnosticInfoIROptimization& remark) {
+  const llvm::StringRef name = remark.getRemarkName();
+  if (name == "PartialUnrolled")
+    unroll_counts_[remark.getCodeRegion()] = std::stoul(argument(remark, "UnrollCount"));
+  SteeredLoop* loop = find_loop(remark.getCodeRegion());
+  if (loop == nullptr) return;
+  if (name == "Vectorized" || name == "Interleaved") {
+    const std::string factor = argument(remark, "VectorizationFactor");
+    llvm::StringRef lanes = factor;
+    loop->width.scalable = lanes.consume_front("vscale x ");
+    loop->width.lanes = std::stoul(lanes.str());
+    loop->interleave = std::stoul(argument(remark, "InterleaveCount"));
+  } else if (name != "PartialUnrolled" && name != "MissedDetails") {
+    (remark.getPassName() == "loop-unroll" ? loop->unroller_remarks : loop->vectorizer_remarks)
+        .push_back(remark.getMsg());
+  }
+}
+
+void Steering::after_vectorizer(llvm::Function& function) {
+  for_each_tagged_loop(function, [&](llvm::Loop& loop, LoopTag tag) {
+    const SteeredLoop& steered = loops_[tag.source - 1];
+    const llvm::StringRef header = loop.getHeader()->getName();
+    const bool was_widened = steered.width != VectorWidth{} || steered.interleave > 1;
+    const bool is_body = was_widened && header.starts_with("vector.body");
+    if (is_body) {
+      tag.width = steered.width;
+      tag.unroll = steered.interleave;
+      tag.tail_predicated = folds_tail(loop);
+    } else if (was_widened && header.starts_with("vec.epilog.vector.body")) {
+      tag.width = counter_step(loop).value_or(VectorWidth{});
+    }
+    write_tag(loop, tag);
+    if (tag.selected) hint_unroller(loop, tag, is_body || !was_widened);
+  });
+}
+
+void Steering::hint_unroller(llvm::Loop& loop, const LoopTag& tag, bool is_main) const {
+  if (!decisions_.unroll) return;
+  hint_unroll(loop, is_main && tag.unroll == 1 ? *decisions_.unroll : 1);
+}
+
+void Steering::after_unroller(llvm::Function& function) {
+  for_each_tagged_loop(function, [&](llvm::Loop& loop, LoopTag tag) {
+    const auto found = unroll_counts_.find(loop.getHeader());
+    if (found == unroll_counts_.end()) return;
+    tag.unroll *= found->second;
+    write_tag(loop, tag);
+  });
+  unroll_counts_.clear();
+}
+
+void Steering::choose_main_loops(llvm::Function& function) const {
+  std::map<unsigned, unsigned> widest;
+  for_each_tagged_loop(function, [&](llvm::Loop&, const LoopTag& tag) {
+    widest[tag.source] = std::max(widest[tag.source], elements_per_iteration(tag, target_));
+  });
+  for_each_tagged_loop(function, [&](llvm::Loop& loop, LoopTag tag) {
+    tag.main = elements_per_iteration(tag, target_) == widest[tag.source];
+    if (tag.main) widest[tag.source] = 0;
+    write_tag(loop, tag);
+  });
+}
+
+bool Steering::allows_block_vectorizer(const llvm::Function& function) const {
+  if (decisions_.vectorize != VectorWidth{}) return true;
+  if (!scope_.loop) return !scope_.function.empty() && function.getName() != scope_.function;
+  return llvm::none_of(loops_, [&](const SteeredLoop& loop) {
+    return loop.selected && loop.source.function == function.getName();
+  });
+}
+
+}  // namespace portent

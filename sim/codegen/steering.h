@@ -1,0 +1,67 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/codegen/compile.h"
+
+namespace llvm {
+class BasicBlock;
+class DiagnosticInfoIROptimization;
+class Function;
+class Loop;
+class ScalarEvolution;
+}  // namespace llvm
+
+namespace portent {
+
+struct LoopTag;
+
+/// What LLVM's loop passes said of one source loop.
+struct SteeredLoop {
+  SourceLoop source;
+  bool selected = false;
+  VectorWidth width;
+  unsigned interleave = 1;
+  std::vector<std::string> vectorizer_remarks;
+  std::vector<std::string> unroller_remarks;
+};
+
+/// Rides along with LLVM's optimiser: tags each source loop, hints `vectorize`, `unroll` and `tail` to the
+/// passes that own them, and keeps the tags true as those passes widen and unroll.
+class Steering {
+ public:
+  Steering(const Decisions& decisions, const CompileOptions& scope, const Target& target)
+      : decisions_(decisions), scope_(scope), target_(target) {}
+
+  std::vector<std::string> llvm_options() const;
+
+  /// For each innermost loop, ahead of the vectoriser.
+  void enter(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
+  void hear(const llvm::DiagnosticInfoIROptimization& remark);
+  void after_vectorizer(llvm::Function& function);
+  void after_unroller(llvm::Function& function);
+  /// Marks, of the loops that came from each source loop, the widest as its main loop.
+  void choose_main_loops(llvm::Function& function) const;
+
+  bool allows_block_vectorizer(const llvm::Function& function) const;
+
+  const std::vector<SteeredLoop>& loops() const { return loops_; }
+
+ private:
+  void hint_vectorizer(llvm::Loop& loop, llvm::ScalarEvolution& evolution) const;
+  void hint_unroller(llvm::Loop& loop, const LoopTag& tag, bool is_main) const;
+  SteeredLoop* find_loop(const llvm::BasicBlock* block);
+
+  const Decisions& decisions_;
+  const CompileOptions& scope_;
+  const Target& target_;
+  std::vector<SteeredLoop> loops_;                             ///< by SourceLoop::id - 1
+  std::map<const llvm::BasicBlock*, unsigned> unroll_counts_;  ///< by header, during one run of the unroller
+};
+
+/// Source iterations in one iteration of a loop with that tag.
+unsigned elements_per_iteration(const LoopTag& tag, const Target& target);
+
+}  // namespace portent
