@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace portent {
+
+/// The shape of a NEON structure access or of an SVE access, which its opcode's name spells out.
+struct VectorAccess {
+  enum class Kind : unsigned char { neon, sve, gather };
+
+  Kind kind = Kind::neon;
+  unsigned bytes = 0;
+  unsigned element_bytes = 0;  ///< in memory
+};
+
+std::optional<VectorAccess> aarch64_vector_access(std::string_view opcode, unsigned vector_bits);
+
+}  // namespace portent
