@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
 #include <memory>
 #include <string_view>
@@ -152,6 +153,17 @@ void parse_memory(const YamlNode& node, OutOfOrderStructure& structure) {
   structure.l1_code = parse_cache(node.find("l1_code"));
 }
 
+void check_fits(const Rule& rule, const IssueQueueShape& queue, const CoreDescription& core) {
+  const auto needed = std::ranges::count_if(rule.micro_ops, [&](const Rule::MicroOpFormula& formula) {
+    return std::ranges::all_of(core.port_groups[formula.micro_op.group].choices,
+                               [&](PortMask choice) { return (choice & queue.ports) != 0; });
+  });
+  if (needed > queue.entries) {
+    throw Error(rule.location, fmt::format("rule '{}' needs {} entries of issue queue {}, which has {}",
+                                           rule.name, needed, queue.name, queue.entries));
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const OutOfOrderStructure> parse_out_of_order(const YamlNode& node,
@@ -188,6 +200,7 @@ void check_out_of_order(const CoreDescription& core) {
       throw Error(rule.location,
                   fmt::format("rule '{}' is eliminated in rename, so it cannot have uops", rule.name));
     }
+    for (const IssueQueueShape& queue : core.out_of_order->issue_queues) check_fits(rule, queue, core);
   }
 }
 

@@ -22,9 +22,10 @@ unsigned power_of_two(const YamlNode& node, std::string_view key, unsigned absen
 PredictorShape parse_predictor(const YamlNode* node) {
   PredictorShape shape;
   if (node == nullptr) return shape;
-  node->allow_keys({"entries", "history"});
+  node->allow_keys({"entries", "history", "perfect"});
   shape.entries = power_of_two(*node, "entries", shape.entries, 1, 1U << 20);
   shape.history = node->integer_or("history", shape.history, 0, 255);
+  shape.perfect = node->bool_or("perfect", false);
   return shape;
 }
 

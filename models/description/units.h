@@ -10,6 +10,7 @@ struct YamlNode;
 struct PredictorShape {
   unsigned entries = 4096;  ///< of each table; a power of two
   unsigned history = 32;    ///< taken branches remembered; 0 leaves only the counters
+  bool perfect = false;
 };
 
 /// A level-one cache. One with no capacity always hits.

@@ -19,7 +19,10 @@ void train(std::int8_t& counter, bool taken) {
 }  // namespace
 
 BranchPredictor::BranchPredictor(const PredictorShape& shape)
-    : index_mask_(shape.entries - 1), counters_(shape.entries), targets_(shape.entries) {
+    : perfect_(shape.perfect),
+      index_mask_(shape.entries - 1),
+      counters_(shape.entries),
+      targets_(shape.entries) {
   for (const unsigned length : {shape.history / 8, shape.history}) {
     if (length == 0) continue;
     Table& table =
@@ -29,6 +32,7 @@ BranchPredictor::BranchPredictor(const PredictorShape& shape)
 }
 
 bool BranchPredictor::mispredicts(const Executed& branch) {
+  if (perfect_) return false;
   const Instruction& instruction = *branch.instruction;
   bool wrong = false;
   if (instruction.control == ControlFlow::conditional || instruction.control == ControlFlow::loop_end) {

@@ -36,6 +36,7 @@ class BranchPredictor {
   bool mispredicts_target(std::uint64_t address, std::uint64_t target);
   void remember(std::uint64_t footprint);
 
+  bool perfect_;
   std::size_t index_mask_;
   std::vector<std::int8_t> counters_;
   std::vector<Table> tables_;  ///< shortest history first

@@ -1,0 +1,208 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "models/pipeline/out_of_order/flight.h"
+#include "models/pipeline/out_of_order/issue_queues.h"
+#include "models/pipeline/out_of_order/load_store_unit.h"
+#include "models/pipeline/out_of_order/port_table.h"
+#include "models/pipeline/out_of_order/scoreboard.h"
+#include "models/pipeline/out_of_order/windows.h"
+#include "models/pipeline/pipeline.h"
+
+namespace portent {
+
+/// All that lies between dispatch and retirement. For each instruction, call the stages in the order below.
+class BackEnd {
+ public:
+  explicit BackEnd(const PipelineSetup& setup)
+      : windows_(*setup.core.out_of_order), queues_(*setup.core.out_of_order), memory_(setup) {}
+
+  /// For rename registers, and entries in the load and store queues. It changes nothing.
+  Stamp wait_for_room(const Flight& flight, const Stamp& earliest) const {
+    return windows_.wait_for_room(flight, earliest);
+  }
+
+  /// Puts the micro-ops in issue queues, and returns the dispatch. `earliest` never goes back in time.
+  Stamp enqueue(const Flight& flight, const Stamp& earliest) { return queues_.enter(flight, earliest); }
+
+  /// Waits for the operands, and then for a port for the first micro-op.
+  Stamp issue(const Flight& flight, Cycle dispatched) {
+    const Plan& plan = flight.plan;
+    ports_.forget_before(dispatched);
+    const Stamp operands = flight.fused && reads_previous(flight)
+                               ? scoreboard_.ready_in_pair(flight.number, plan.reads, last_issued_)
+                               : scoreboard_.ready(flight.number, plan.reads);
+    if (flight.event != nullptr) flight.event->operands_ready = operands.cycle;
+    Stamp issued{dispatched + (plan.micro_ops.empty() ? 0 : 1), 0, Stage::dispatched, Cause::flow};
+    defer(issued, operands);
+    if (!plan.micro_ops.empty()) issued = select(flight, issued);
+    last_issued_ = issued.cycle;
+    return issued;
+  }
+
+  /// Memory accesses and the other micro-ops. Returns the completion, and publishes the results.
+  Stamp execute(const Flight& flight, Cycle dispatched, Cycle issued) {
+    const Plan& plan = flight.plan;
+    Progress progress{.start = {issued, 0, Stage::issued, Cause::latency}, .writeback = issued};
+    if (flight.op.access_count != 0 && flight.op.instruction->loads) {
+      account(flight, memory_.load(flight.op, plan, flight.number, issued), issued, progress);
+    }
+    const Cycle loaded = progress.start.cycle;
+    for (std::size_t index = 1; index < plan.micro_ops.size(); ++index) {
+      follow(flight, index, {dispatched, issued, loaded}, progress);
+    }
+    if (flight.op.access_count != 0 && flight.op.instruction->stores) {
+      const Cycle has_data = progress.start.cycle + plan.store_data_late;
+      account(flight, memory_.store(flight.op, plan, flight.number, issued, has_data), issued, progress);
+    }
+    Stamp completed = progress.start;
+    completed.cycle += plan.latency;
+    publish(flight, issued, progress);
+    return completed;
+  }
+
+  void release(const Flight& flight, Cycle dispatched, Cycle retired) {
+    windows_.hold(flight, dispatched, retired);
+  }
+
+  bool reads_previous(const Flight& flight) const {
+    return scoreboard_.reads_previous(flight.number, flight.plan.reads);
+  }
+
+  void take_counters(Counters& counters) {
+    windows_.take_counters(counters);
+    ports_.take_counters(counters);
+    memory_.take_counters(counters);
+  }
+
+ private:
+  struct Progress {
+    Stamp start;      ///< from which the latency counts, after all that held it up
+    Cycle writeback;  ///< from which a write-back's latency counts
+  };
+  struct Times {
+    Cycle dispatched;
+    Cycle issued;
+    Cycle loaded;  ///< the issue, put off by as much as the loads were
+  };
+
+  Stamp select(const Flight& flight, Stamp ready) {
+    const PlannedMicroOp& micro_op = flight.plan.micro_ops.front();
+    const Route& route = queues_.route(0);
+    const Occupant occupant(flight.number, false);
+    if (flight.fused && shares_micro_op(flight)) [[unlikely]] {
+      queues_.leave(route, ready.cycle, occupant);
+      return ready;
+    }
+    ready.cycle += micro_op.delay;
+    const PortTable::Slot slot = flight.plan.same_pipe_forwarding ? find_by_pipe(flight, route, ready)
+                                                                  : ports_.find(route, micro_op, ready.cycle);
+    Stamp issued = ready;
+    if (flight.event != nullptr && slot.cycle != ready.cycle)
+      issued = ports_.blame(flight.number, ready, slot);
+    issued.cycle = slot.cycle - micro_op.delay;
+    take(flight, slot, micro_op, occupant);
+    queues_.leave(route, slot.cycle, occupant);
+    last_ports_ = slot.ports;
+    last_steering_ = micro_op.steering;
+    return issued;
+  }
+
+  /// A dependent pair of one kind, such as the two halves of an AES round, goes down one pipe as one.
+  bool shares_micro_op(const Flight& flight) const {
+    const auto& micro_ops = flight.plan.micro_ops;
+    return micro_ops.size() == 1 && micro_ops.front().steering == last_steering_ && reads_previous(flight);
+  }
+
+  /// Also raises `ready` to when the operands reach the port that it picks.
+  PortTable::Slot find_by_pipe(const Flight& flight, const Route& route, Stamp& ready) {
+    const PlannedMicroOp& micro_op = flight.plan.micro_ops.front();
+    const Stamp earliest = ready;
+    PortTable::Slot best;
+    for (const PortMask& choice : route.choices) {
+      Stamp arrives = earliest;
+      defer(arrives, scoreboard_.ready_on(choice, flight.number, flight.plan.reads));
+      const PortTable::Slot slot = ports_.search({&choice, 1}, micro_op, arrives.cycle);
+      if (best.ports != 0 && slot.cycle >= best.cycle) continue;
+      best = slot;
+      ready = arrives;
+    }
+    return best;
+  }
+
+  /// Issues a micro-op after the first.
+  void follow(const Flight& flight, std::size_t index, const Times& times, Progress& progress) {
+    const Plan& plan = flight.plan;
+    const PlannedMicroOp& micro_op = plan.micro_ops[index];
+    Stamp ready{micro_op.delay == 0 ? times.issued : times.loaded, 0, Stage::issued, Cause::latency};
+    if (micro_op.task != Task::main) {
+      ready = {times.dispatched + 1, 0, Stage::dispatched, Cause::latency};
+      defer(ready, scoreboard_.ready(flight.number, micro_op.task == Task::store_data ? plan.store_data_reads
+                                                                                      : plan.address_reads));
+    }
+    ready.cycle += micro_op.delay;
+    const Route& route = queues_.route(index);
+    const PortTable::Slot slot = ports_.find(route, micro_op, ready.cycle);
+    if (flight.event != nullptr && slot.cycle != ready.cycle)
+      ready = ports_.blame(flight.number, ready, slot);
+    ready.cycle = slot.cycle - micro_op.expected;
+    const Occupant occupant(flight.number, slot.cycle < times.issued);
+    take(flight, slot, micro_op, occupant);
+    queues_.leave(route, slot.cycle, occupant);
+    if (micro_op.task == Task::writeback) {
+      progress.writeback = slot.cycle;
+      ready.cycle += 1 - static_cast<Cycle>(plan.latency);
+    }
+    defer(progress.start, ready);
+  }
+
+  void account(const Flight& flight, const LoadStoreUnit::Outcome& outcome, Cycle issued,
+               Progress& progress) {
+    defer(progress.start, outcome.proceeds);
+    if (!outcome.splits || flight.plan.micro_ops.empty()) [[likely]] {
+      return;
+    }
+    const PlannedMicroOp second_pass;
+    const PortTable::Slot slot = ports_.search(queues_.route(0).choices, second_pass, issued + 1);
+    if (flight.plan.micro_ops.size() < max_micro_ops) take(flight, slot, second_pass, {flight.number, false});
+    defer(progress.start, {slot.cycle - 1, 0, Stage::issued, Cause::memory_conflict});
+  }
+
+  void take(const Flight& flight, const PortTable::Slot& slot, const PlannedMicroOp& micro_op,
+            Occupant occupant) {
+    ports_.take(slot, micro_op, occupant);
+    if (flight.event == nullptr || flight.event->port_use_count == max_micro_ops) return;
+    flight.event->port_uses[flight.event->port_use_count++] = {slot.cycle, slot.ports,
+                                                               static_cast<std::uint16_t>(micro_op.hold)};
+  }
+
+  void publish(const Flight& flight, Cycle issued, const Progress& progress) {
+    const Plan& plan = flight.plan;
+    const auto port = static_cast<std::uint8_t>(std::countr_zero(last_ports_));
+    for (const PlannedWrite& write : plan.writes) {
+      Scoreboard::Value value{progress.start.cycle + write.latency, flight.number, plan.timing.region,
+                              write.latency == plan.latency ? Stage::completed : Stage::issued, port};
+      if (write.writeback) {
+        value.ready = progress.writeback + write.latency;
+        value.region = 0;
+        value.after = value.ready >= issued ? Stage::issued : Stage::dispatched;
+      }
+      scoreboard_.write(write.id, value);
+    }
+  }
+
+  Windows windows_;
+  IssueQueues queues_;
+  Scoreboard scoreboard_;
+  PortTable ports_;
+  LoadStoreUnit memory_;
+  // Of the latest instruction to issue.
+  Cycle last_issued_ = 0;
+  PortMask last_ports_ = 1;
+  const Steering* last_steering_ = nullptr;
+};
+
+}  // namespace portent

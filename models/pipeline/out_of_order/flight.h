@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+#include "models/pipeline/event.h"
+#include "models/pipeline/out_of_order/plan.h"
+
+namespace portent {
+
+/// Numbers instructions in program order. It wraps; only differences within the window are used.
+using Sequence = std::uint32_t;
+
+/// An instruction on its way through the stages. They are inlined into one step, so where `event` is null
+/// the compiler drops all but the cycle of every stamp.
+struct Flight {
+  const Executed& op;
+  Plan& plan;
+  Sequence number = 0;
+  bool fused = false;  ///< with the instruction before it
+  Event* event = nullptr;
+
+  /// Readies the event for the stages to fill in.
+  void open_event() const {
+    if (event == nullptr) return;
+    event->op = &op;
+    event->timing = &plan.timing;
+    event->port_use_count = event->slot = event->slots_lost = event->side = 0;
+    event->fused = fused;
+    event->mispredicted = false;
+    event->renamed_bits = {};
+  }
+};
+
+/// A cycle, and the instruction that it belongs to.
+struct Moment {
+  Cycle cycle = 0;
+  Sequence number = 0;
+};
+
+/// Of constraints that tie, the first keeps the stamp.
+inline void defer(Stamp& stamp, const Stamp& constraint) {
+  if (constraint.cycle > stamp.cycle) stamp = constraint;
+}
+
+}  // namespace portent

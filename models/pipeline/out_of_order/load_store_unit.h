@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "models/pipeline/level_one_cache.h"
+#include "models/pipeline/out_of_order/flight.h"
+#include "models/pipeline/out_of_order/ring.h"
+#include "models/pipeline/pipeline.h"
+
+namespace portent {
+
+/// The data cache, and forwarding from the stores in flight. Which store a load depends on is always
+/// predicted rightly, so a load waits for those that it overlaps and for no others.
+class LoadStoreUnit {
+ public:
+  explicit LoadStoreUnit(const PipelineSetup& setup);
+
+  /// An instruction's accesses, as its issue left them.
+  struct Outcome {
+    Stamp proceeds;       ///< the issue cycle from which a plain L1 hit would finish as late
+    bool splits = false;  ///< it crosses a boundary, and passes through its pipe again
+  };
+
+  Outcome load(const Executed& op, const Plan& plan, Sequence number, Cycle issued);
+
+  /// `has_data`: when both the address and the data have issued.
+  Outcome store(const Executed& op, const Plan& plan, Sequence number, Cycle issued, Cycle has_data);
+
+  void take_counters(Counters& counters);
+
+ private:
+  struct Store {
+    std::uint64_t address = 0;
+    std::uint32_t bytes = 0;
+    Sequence number = 0;
+    Cycle has_data = 0;
+    Cycle all_have_data = 0;  ///< this store and all before it
+  };
+
+  static constexpr unsigned granule_bytes = 16;
+  std::uint64_t& youngest_store_near(std::uint64_t granule);
+  void await_stores(const MemoryAccess& load, const Plan& plan, Sequence number, Stamp& proceeds);
+  bool forwards(const Store& store, const MemoryAccess& load) const;
+  void await_cache(const Executed& op, const MemoryAccess& access, Cycle issued, Stamp& proceeds);
+
+  StoreForwarding forwarding_;
+  Misalignment misalignment_;
+  unsigned longest_delay_;
+  bool idealised_;
+  LevelOneCache cache_;
+  Ring<Store> stores_;
+  std::uint64_t store_count_ = 0;
+  std::array<std::uint64_t, 1024> youngest_store_{};  ///< its count, by a hash of the granule
+  Moment page_crossing_;                              ///< until which the last such store blocks others
+  std::uint64_t accesses_ = 0;
+};
+
+}  // namespace portent

@@ -1,0 +1,112 @@
+//   front end -> dispatch -> issue queues -> ports -> load/store unit -> reorder buffer
+//       ^            |                        ^  |                            |
+//       |       rename registers,         scoreboard                          |
+//       |       load and store queues <---------------------------------------+
+//       +-- mispredicted branches
+//
+// Each instruction passes through once, in program order, so a younger one never delays an older one.
+// docs/cores/out-of-order.md says what is modelled and what is not.
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+
+#include "models/pipeline/out_of_order/back_end.h"
+#include "models/pipeline/out_of_order/front_end.h"
+#include "models/pipeline/out_of_order/in_order_stages.h"
+#include "models/pipeline/per_instruction.h"
+#include "models/pipeline/pipeline.h"
+
+namespace portent {
+namespace {
+
+class OutOfOrderPipeline final : public Pipeline {
+ public:
+  explicit OutOfOrderPipeline(const PipelineSetup& setup)
+      : core_(setup.core),
+        planner_(setup.core),
+        front_end_(setup),
+        dispatcher_(setup.core),
+        reorder_buffer_(*setup.core.out_of_order),
+        back_end_(setup) {}
+
+  void run(std::span<const Executed> ops, std::span<Event> events) override {
+    if (events.empty()) {
+      for (const Executed& op : ops) step(op, nullptr);
+    } else {
+      for (std::size_t index = 0; index < ops.size(); ++index) {
+        step(ops[index], &events[index]);
+      }
+    }
+  }
+
+  void drain() override {
+    front_end_.drain(now());
+    opens_fusions_ = 0;
+  }
+
+  Cycle now() const override { return reorder_buffer_.now(); }
+
+  Counters take_counters() override {
+    Counters counters;
+    front_end_.take_counters(counters);
+    back_end_.take_counters(counters);
+    return counters;
+  }
+
+ private:
+  void step(const Executed& op, Event* event) {
+    const Flight flight = launch(op, event);
+    const Stamp fetched = front_end_.deliver(flight);
+    const Stamp dispatched = dispatch(flight, front_end_.decoded(fetched));
+    const Stamp issued = back_end_.issue(flight, dispatched.cycle);
+    const Stamp completed = back_end_.execute(flight, dispatched.cycle, issued.cycle);
+    const Stamp retired = reorder_buffer_.retire(flight, completed.cycle);
+
+    front_end_.resolve(flight, dispatched.cycle, completed.cycle);
+    back_end_.release(flight, dispatched.cycle, retired.cycle);
+    if (flight.plan.serializing) dispatcher_.drain(retired.cycle);
+    if (event != nullptr) event->stamps = {fetched, dispatched, issued, completed, retired};
+  }
+
+  Flight launch(const Executed& op, Event* event) {
+    Plan& plan = plans_.get(*op.instruction, [&](const Instruction& first) { return planner_.plan(first); });
+    Flight flight{.op = op, .plan = plan, .number = ++number_, .event = event};
+    const unsigned fusions = opens_fusions_ & plan.timing.fuses_second;
+    flight.fused = fusions != 0 &&
+                   (!core_.fusions[std::countr_zero(fusions)].dependent || back_end_.reads_previous(flight));
+    opens_fusions_ = flight.fused || op.taken ? 0 : plan.timing.fuses_first;
+    flight.open_event();
+    return flight;
+  }
+
+  Stamp dispatch(const Flight& flight, const Stamp& decoded) {
+    if (flight.plan.serializing) dispatcher_.drain(now());
+    Stamp dispatched = dispatcher_.wait_for_slot(flight, decoded);
+    dispatched = reorder_buffer_.wait_for_room(flight, dispatched);
+    dispatched = back_end_.wait_for_room(flight, dispatched);
+    dispatched = back_end_.enqueue(flight, dispatched);
+    dispatcher_.take_slot(flight, dispatched.cycle);
+    return dispatched;
+  }
+
+  const CoreDescription& core_;
+  Planner planner_;
+  PerInstruction<Plan> plans_;
+  Sequence number_ = 0;
+  unsigned opens_fusions_ = 0;  ///< Timing::fuses_first of the latest instruction, if it is still single
+  FrontEnd front_end_;
+  Dispatcher dispatcher_;
+  ReorderBuffer reorder_buffer_;
+  BackEnd back_end_;
+};
+
+}  // namespace
+
+std::unique_ptr<Pipeline> make_out_of_order_pipeline(const PipelineSetup& setup) {
+  return std::make_unique<OutOfOrderPipeline>(setup);
+}
+
+}  // namespace portent

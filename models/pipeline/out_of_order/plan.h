@@ -1,0 +1,115 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "isa/instruction.h"
+#include "models/description/description.h"
+#include "models/description/out_of_order.h"
+
+namespace portent {
+
+inline constexpr PortMask every_port = ~PortMask{0};
+
+/// Bit n is issue queue n. The described queues come first, then one for each port that has none.
+using QueueMask = std::uint32_t;
+
+/// One way for a micro-op to get from dispatch to a port.
+struct Route {
+  unsigned queue = 0;
+  QueueMask other_queues = 0;     ///< it also waits in these, to take their ports together
+  PortMask single_ports = 0;      ///< all of `choices`, if each is one port; otherwise 0
+  std::vector<PortMask> choices;  ///< picked among at issue
+};
+
+/// The routes of one port group.
+struct Steering {
+  std::vector<Route> routes;
+  PortMask ports = 0;
+  unsigned choice_count = 0;
+  unsigned turn = 0;  ///< the route that is next in rotation
+};
+
+struct PlannedMicroOp {
+  Steering* steering = nullptr;
+  Task task = Task::main;
+  unsigned delay = 0;
+  unsigned hold = 1;
+  unsigned result_after = 0;  ///< cycles until it takes its port's result bus; 0 if it does not
+  /// When it issues on an idle core, counted from the instruction's issue. The latency allows for that.
+  unsigned expected = 0;
+  int overdraft = 0;  ///< entries beyond its queue's size, lest it wait for its own instruction to leave
+};
+
+struct PlannedRead {
+  std::array<std::int8_t, max_regions> adjustment{};  ///< by the producer's region: crossing less lateness
+  RegisterId id = 0;
+};
+
+struct PlannedWrite {
+  RegisterId id = 0;
+  bool writeback = false;
+  unsigned latency = 0;
+};
+
+/// The structures that are filled and freed in program order: the rename files, then these two.
+inline constexpr std::size_t load_queue_window = register_file_count;
+inline constexpr std::size_t store_queue_window = register_file_count + 1;
+inline constexpr std::size_t window_count = register_file_count + 2;
+
+struct Claim {
+  unsigned window = 0;
+  unsigned entries = 0;
+};
+
+/// All that the stages need to know of a static instruction.
+struct Plan {
+  std::vector<PlannedRead> reads;         ///< needed at issue
+  std::vector<PlannedMicroOp> micro_ops;  ///< the one that marks the issue is first
+  std::vector<PlannedWrite> writes;
+  std::vector<Claim> claims;
+  /// One byte each: slots, micro-ops, and micro-ops under each dispatch limit.
+  std::uint64_t dispatch_demand = 0;
+  unsigned extra_dispatch_cycles = 0;  ///< it is wider than a cycle
+  unsigned latency = 0;
+  bool serializing = false;
+  bool same_pipe_forwarding = false;
+  bool is_branch = false;
+  bool loads_vector = false;
+  unsigned piece_bytes = 1;      ///< the most that one micro-op moves to or from memory
+  unsigned store_data_late = 0;  ///< cycles after issue at which a store without a data micro-op has it
+  std::uint64_t op_cache_expiry = 0;
+
+  std::vector<PlannedRead> store_data_reads;  ///< only its store-data micro-ops wait for these
+  std::vector<PlannedRead> address_reads;     ///< its write-back micro-op waits for only these
+  Timing timing;
+};
+
+/// Digests instructions for one set of ports: all of them, or one side of a core that has two.
+class Planner {
+ public:
+  /// A micro-op that none of the `allowed` ports can take keeps all of its own.
+  explicit Planner(const CoreDescription& core, PortMask allowed = every_port);
+
+  Plan plan(const Instruction& instruction);
+
+ private:
+  std::vector<PlannedMicroOp> plan_micro_ops(const Instruction& instruction, const Timing& timing);
+  void plan_reads(const Instruction& instruction, Plan& plan) const;
+  void plan_claims(const Instruction& instruction, Plan& plan) const;
+  void plan_dispatch(Plan& plan) const;
+
+  const CoreDescription& core_;
+  const OutOfOrderStructure& structure_;
+  std::vector<Steering> steering_;  ///< by port group
+};
+
+/// The limit on each byte of Plan::dispatch_demand.
+std::vector<unsigned> dispatch_lanes(const CoreDescription& core);
+
+/// The entries of a window that instructions in flight can hold.
+unsigned window_capacity(const OutOfOrderStructure& structure, std::size_t window);
+
+}  // namespace portent
