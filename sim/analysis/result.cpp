@@ -27,6 +27,12 @@ std::optional<double> Result::instructions_per_element() const {
   return instructions_per_repeat() / *elements;
 }
 
+double Result::cycles_of(BottleneckKind kind) const {
+  double total = 0;
+  for (const CauseShare& cause : causes) total += cause.kind == kind ? cause.cycles : 0;
+  return total;
+}
+
 const PortLoad* Result::busiest_port() const {
   return ports.empty() ? nullptr : &*std::ranges::max_element(ports, {}, &PortLoad::busy);
 }

@@ -107,7 +107,7 @@ struct CriticalEdge {
   unsigned from = 0;
   unsigned to = 0;
   bool through_memory = false;
-  double cycles = 0;
+  double share = 0;  ///< of the executions of `to`
 };
 
 /// A function, or a loop inside one. A loop's figures include those of the loops in it, but not callees.
@@ -144,13 +144,14 @@ struct TimelineEntry {
   std::string held_by;              ///< why it did not issue sooner; empty if nothing held it
   bool critical = false;
   bool mispredicted = false;
+
+  Cycle at(Stage stage) const { return cycles[static_cast<std::size_t>(stage)]; }
 };
 
 /// Registers in use against time: physical ones, or live ones on a core that does not rename.
 struct OccupancySeries {
   RegisterFile file = RegisterFile::integer;
   unsigned size = 0;
-  Cycle start = 0;
   Cycle step = 1;  ///< cycles per value
   std::vector<double> values;
 };
@@ -214,7 +215,7 @@ struct Result {
   std::vector<CriticalEdge> critical_path;
   std::vector<ProfileEntry> profile;
   std::vector<WhatIf> sensitivity;         ///< largest gain first
-  std::vector<OccupancySeries> occupancy;  ///< over the whole measured part
+  std::vector<OccupancySeries> occupancy;  ///< over the whole measured part; only when explained
   Timeline timeline;
 
   /// False for a variant that has only a `failure`.
@@ -226,6 +227,9 @@ struct Result {
   double instructions_per_repeat() const { return per_repeat(static_cast<double>(measured_instructions)); }
   std::optional<double> cycles_per_element() const;
   std::optional<double> instructions_per_element() const;
+
+  /// The cycles of every cause of one kind.
+  double cycles_of(BottleneckKind kind) const;
 
   /// Null if the core has no ports.
   const PortLoad* busiest_port() const;

@@ -1,0 +1,124 @@
+#include "sim/analysis/analyse.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "isa/loop_trace.h"
+#include "isa/registers.h"
+#include "sim/analysis/bottleneck.h"
+#include "sim/analysis/listing.h"
+#include "sim/analysis/observer.h"
+#include "sim/analysis/sensitivity.h"
+#include "sim/analysis/window_recorder.h"
+#include "sim/system/simulate.h"
+
+namespace portent {
+namespace {
+
+Result totals_of(const Simulation& simulation, const CoreDescription& core, const AnalysisOptions& options) {
+  const bool loop_mode = options.iterations != 0;
+  return {.core = core.name,
+          .pipeline = core.pipeline,
+          .mode = loop_mode ? Mode::loop : Mode::executed,
+          .cycles = loop_mode ? simulation.total_cycles : simulation.cycles,
+          .instructions = loop_mode ? simulation.total_instructions : simulation.instructions,
+          .measured_cycles = simulation.cycles,
+          .measured_instructions = simulation.instructions,
+          .repeats = loop_mode ? options.iterations : std::max<std::uint64_t>(simulation.calls, 1),
+          .elements = options.elements,
+          .micro_ops = simulation.counters.micro_ops,
+          .mispredicts = simulation.counters.mispredicts,
+          .decode_groups = simulation.counters.decode_groups,
+          .slots_lost = simulation.counters.slots_lost};
+}
+
+void add_resources(const Simulation& simulation, const CoreDescription& core, Result& result) {
+  const Counters& counters = simulation.counters;
+  const auto cycles = static_cast<double>(std::max<Cycle>(simulation.cycles, 1));
+  // Work that straddles the start of the measured part can take a figure just past its limit.
+  for (std::size_t port = 0; port < core.ports.size(); ++port) {
+    result.ports.push_back(
+        {core.ports[port], std::min(static_cast<double>(counters.port_cycles[port]) / cycles, 1.0)});
+  }
+  for (std::size_t file = 0; file < register_file_count; ++file) {
+    const RegisterFileUse& use = counters.register_files[file];
+    if (use.size == 0) continue;
+    const unsigned peak = std::max(use.peak, use.architectural);
+    const double mean =
+        use.architectural + static_cast<double>(use.renamed_bit_cycles) / use.register_bits / cycles;
+    result.register_files.push_back(
+        {static_cast<RegisterFile>(file), use.size, std::min<double>(mean, peak), peak});
+  }
+  if (result.mode == Mode::loop) return;
+  result.caches.push_back({"L1", counters.l1_accesses, counters.l1_refills});
+  for (const MemoryLevelUse& level : simulation.outer_memory) {
+    result.caches.push_back({level.name, level.accesses, level.misses});
+  }
+}
+
+void add_pressure(const LiveRegisters& peak, const Target& target, Result& result) {
+  for (const RegisterFile file : {RegisterFile::integer, RegisterFile::vector, RegisterFile::predicate}) {
+    const unsigned size = architectural_registers(target, file);
+    const unsigned live = peak[static_cast<std::size_t>(file)];
+    if (size != 0 && (live != 0 || file != RegisterFile::predicate))
+      result.live_registers.push_back({file, size, live});
+  }
+}
+
+void add_notes(const Trace& trace, const CoreDescription& core, const AnalysisOptions& options,
+               Result& result) {
+  if (const auto* loop = dynamic_cast<const LoopTrace*>(&trace)) {
+    const std::vector<std::string> taken_for_granted = loop->assumptions();
+    result.assumptions.insert(result.assumptions.begin(), taken_for_granted.begin(), taken_for_granted.end());
+  }
+  result.warnings = trace.warnings();
+  if (core.measured_on.empty()) {
+    result.warnings.push_back(
+        fmt::format("no hardware measurement is behind the model of {}: its figures come "
+                    "from documents, compilers and estimates",
+                    core.name));
+  }
+  if (options.window.count != 0 && result.timeline.entries.empty()) {
+    result.warnings.push_back(
+        fmt::format("the window is empty: it starts at instruction {}, and only {} are measured",
+                    options.window.first, result.measured_instructions));
+  }
+}
+
+}  // namespace
+
+Result analyse(const TraceFactory& make_trace, const CoreDescription& core, const AnalysisOptions& options,
+               std::span<Listener* const> listeners) {
+  if (options.window.count > max_window_instructions) {
+    throw Error(fmt::format("a window of {} instructions is too long; the limit is {}", options.window.count,
+                            max_window_instructions));
+  }
+  Observer observer(core, options);
+  WindowRecorder recorder(options.window);
+  std::vector<Listener*> all{&observer, &recorder};
+  all.insert(all.end(), listeners.begin(), listeners.end());
+  const std::unique_ptr<Trace> trace = make_trace();
+  const Simulation simulation = simulate(*trace, core, all);
+  if (simulation.instructions == 0) throw Error("the trace holds no measured instruction");
+
+  Result result = totals_of(simulation, core, options);
+  add_resources(simulation, core, result);
+  Observations seen = observer.take_observations();
+  result.analysed_share = seen.share_heard;
+  add_pressure(seen.peak_live, core.target, result);
+  const ListingOrder order(simulation, result.mode);
+  add_listing(order, std::move(seen), core, result);
+  result.bottleneck = find_bottleneck(result, core);
+  if (result.mode == Mode::executed) result.profile = profile_of(order, result.listing);
+  result.occupancy = observer.occupancy(simulation.counters);
+  result.timeline = recorder.timeline(order, core, simulation.counters, result.ports);
+  add_notes(*trace, core, options, result);
+  if (options.sensitivity) result.sensitivity = sensitivity_of(make_trace, core, result);
+  return result;
+}
+
+}  // namespace portent

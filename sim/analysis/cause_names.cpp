@@ -1,0 +1,100 @@
+#include "sim/analysis/cause_names.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <cmath>
+
+#include "models/description/out_of_order.h"
+
+namespace portent {
+namespace {
+
+constexpr double similar_load = 0.15;
+
+std::string name_queue(unsigned queue, const CoreDescription& core) {
+  if (!core.out_of_order || queue >= core.out_of_order->issue_queues.size()) return "issue queue full";
+  return fmt::format("issue queue {} full", core.out_of_order->issue_queues[queue].name);
+}
+
+std::string name_miss(unsigned level, const CoreDescription& core) {
+  return level < core.outer_memory.size() ? "waiting for " + core.outer_memory[level].name : "cache misses";
+}
+
+}  // namespace
+
+PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const PortLoad> loads) {
+  PortMask alike = 0;
+  for (std::size_t other = 0; other < loads.size(); ++other) {
+    const bool similar = std::abs(loads[other].busy - loads[port].busy) <= similar_load * loads[port].busy;
+    alike |= similar ? PortMask{1} << other : 0;
+  }
+  PortMask widest = PortMask{1} << port;
+  for (const PortGroup& group : core.port_groups) {
+    PortMask members = 0;
+    for (const PortMask choice : group.choices) members |= choice;
+    if ((members >> port & 1) != 0 && (members & ~alike) == 0 &&
+        std::popcount(members) > std::popcount(widest)) {
+      widest = members;
+    }
+  }
+  return widest;
+}
+
+std::string name_ports(PortMask ports, const CoreDescription& core) {
+  std::string name = std::has_single_bit(ports) ? "port" : "ports";
+  for (; ports != 0; ports &= ports - 1) name += " " + core.ports[std::countr_zero(ports)];
+  return name;
+}
+
+std::string name_cause(Blame blame, const CoreDescription& core, std::span<const PortLoad> loads) {
+  const bool in_order = core.pipeline == PipelineKind::in_order;
+  switch (blame.cause) {
+    case Cause::flow:
+      return "pipeline depth";
+    case Cause::fetch_width:
+      return "fetch width";
+    case Cause::taken_branch:
+      return "taken branches";
+    case Cause::mispredict:
+      return "mispredicted branches";
+    case Cause::instruction_memory:
+      return "instruction fetch misses";
+    case Cause::dispatch_width:
+      return in_order ? "issue width" : "dispatch width";
+    case Cause::decode_group:
+      return in_order ? "dual-issue rules" : "decode grouping";
+    case Cause::reorder_buffer:
+      return "reorder buffer full";
+    case Cause::issue_queue:
+      return name_queue(blame.resource, core);
+    case Cause::rename_registers:
+      return fmt::format("{} register file full", to_string(static_cast<RegisterFile>(blame.resource)));
+    case Cause::load_queue:
+      return "load queue full";
+    case Cause::store_queue:
+      return "store queue full";
+    case Cause::serialization:
+      return "serializing instructions";
+    case Cause::operand:
+    case Cause::latency:
+      return "chain through registers";
+    case Cause::port:
+      return name_ports(ports_like(blame.resource, core, loads), core);
+    case Cause::result_bus:
+      return "result bus conflicts";
+    case Cause::read_ports:
+      return "register read ports";
+    case Cause::memory_dependence:
+      return "chain through memory";
+    case Cause::cache_miss:
+      return name_miss(blame.resource, core);
+    case Cause::memory_conflict:
+      return "bank and alignment conflicts";
+    case Cause::retire_width:
+      break;
+  }
+  return "retire width";
+}
+
+}  // namespace portent

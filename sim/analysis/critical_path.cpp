@@ -1,0 +1,34 @@
+#include "sim/analysis/critical_path.h"
+
+#include <algorithm>
+
+namespace portent {
+
+void walk_back(std::span<const Passage> run, Interval interval, std::vector<PathStep>& path) {
+  path.clear();
+  if (run.empty()) return;
+  auto position = static_cast<std::uint32_t>(run.size() - 1);
+  Stage stage = Stage::retired;
+  // An operand that is read late arrives after its consumer has issued, so time is kept from going forward.
+  Cycle now = run.back().cycle(stage);
+  while (now > interval.after) {
+    const Stamp& stamp = run[position].stamps[static_cast<std::size_t>(stage)];
+    const bool leaves_run = stamp.distance > position || (stamp.distance == 0 && stamp.from >= stage);
+    const std::uint32_t source = leaves_run ? position : position - stamp.distance;
+    const Cycle then =
+        leaves_run ? interval.after : std::clamp(run[source].cycle(stamp.from), interval.after, now);
+    path.push_back({.cycles = std::max<Cycle>(std::min(now, interval.until) - then, 0),
+                    .to = position,
+                    .from = source,
+                    .distance = stamp.distance,
+                    .stage = stage,
+                    .cause = stamp.cause,
+                    .resource = stamp.resource,
+                    .inside = now <= interval.until});
+    position = source;
+    stage = stamp.from;
+    now = then;
+  }
+}
+
+}  // namespace portent

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "models/pipeline/event.h"
+
+namespace portent {
+
+/// What the walk needs of an Event.
+struct Passage {
+  std::uint32_t line = 0;  ///< Instruction::index
+  std::array<Stamp, stage_count> stamps;
+
+  Cycle cycle(Stage stage) const { return stamps[static_cast<std::size_t>(stage)].cycle; }
+};
+
+/// The cycles after `after`, up to and including `until`.
+struct Interval {
+  Cycle after = 0;
+  Cycle until = 0;
+};
+
+/// One edge of the critical path. `to` and `from` are positions in the run that was walked.
+struct PathStep {
+  Cycle cycles = 0;  ///< those inside the interval
+  std::uint32_t to = 0;
+  std::uint32_t from = 0;  ///< `to`, for an edge from before the run
+  std::uint32_t distance = 0;
+  Stage stage = Stage::fetched;
+  Cause cause = Cause::flow;
+  std::uint8_t resource = 0;
+  bool inside = false;  ///< it ends inside the interval
+};
+
+/// Follows the last-arriving edges back from the last retirement. The steps come latest first, and their
+/// cycles sum to the length of the interval, which must not end after that retirement.
+void walk_back(std::span<const Passage> run, Interval interval, std::vector<PathStep>& path);
+
+}  // namespace portent

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sim/analysis/observer.h"
+#include "sim/analysis/result.h"
+#include "sim/system/simulate.h"
+
+namespace portent {
+
+/// The instructions that ran in the measured part, in the order of the listing.
+struct ListingOrder {
+  ListingOrder(const Simulation& simulation, Mode mode);
+
+  std::vector<InstructionCount> lines;
+  std::vector<unsigned> position;  ///< in `lines`, by Instruction::index
+};
+
+/// Fills the listing, causes, critical path, model sources and assumptions. Needs `ports` and the totals.
+void add_listing(const ListingOrder& order, Observations seen, const CoreDescription& core, Result& result);
+
+/// Functions and their loops, costliest first, each function followed by its loops.
+std::vector<ProfileEntry> profile_of(const ListingOrder& order, const std::vector<ListingLine>& listing);
+
+}  // namespace portent

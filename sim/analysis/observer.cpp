@@ -1,0 +1,177 @@
+#include "sim/analysis/observer.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace portent {
+namespace {
+
+constexpr std::size_t stretch_capacity = 8192;
+
+/// Paths from neighbouring instructions soon merge, so a walk that starts this far beyond the cycles it
+/// charges has joined the path of the whole run.
+constexpr std::size_t lookahead = 1024;
+
+// A steady loop shows all that it will in a few iterations; a call has phases.
+constexpr std::uint64_t loop_opening = 2048;
+constexpr std::uint64_t opening_iterations = 8;
+constexpr std::uint64_t call_opening = 131'072;
+
+constexpr std::size_t history_buckets = 512;
+
+}  // namespace
+
+void LineTotals::charge(Blame blame, double cycles) {
+  const auto found = std::ranges::find(blamed, blame, &Blamed::blame);
+  (found == blamed.end() ? blamed.emplace_back(Blamed{blame}) : *found).cycles += cycles;
+}
+
+Observer::Observer(const CoreDescription& core, const AnalysisOptions& options)
+    : core_(core),
+      loop_mode_(options.iterations != 0),
+      explain_(options.explain),
+      history_(history_buckets) {}
+
+bool Observer::wants(const Batch& batch, std::uint64_t /*first*/) {
+  const std::uint64_t opening = explain_     ? std::numeric_limits<std::uint64_t>::max()
+                                : loop_mode_ ? std::max(loop_opening, opening_iterations * distinct_lines_)
+                                             : call_opening;
+  const bool wanted = batch.measured && sampler_.takes(batch.ops.size(), opening);
+  if (!wanted || batch.starts_call || weight_ != sampler_.weight()) end_stretch(batch.starts_call);
+  if (stretch_.empty()) {
+    from_empty_ = batch.starts_call;
+    weight_ = sampler_.weight();
+  }
+  return wanted;
+}
+
+void Observer::on_events(std::span<const Event> events, std::uint64_t /*first*/) {
+  if (events.empty()) return;
+  if (stretch_.empty()) {
+    settled_ = events.front().at(from_empty_ ? Stage::fetched : Stage::retired).cycle;
+    recent_since_ = settled_;
+    history_origin_ = settled_ - history_end_;
+    stretch_.reserve(std::min(events.size(), stretch_capacity));
+  }
+  for (const Event& event : events) {
+    record(event);
+    if (stretch_.size() == stretch_capacity) settle(stretch_capacity - lookahead);
+  }
+  history_end_ = events.back().at(Stage::retired).cycle - history_origin_;
+}
+
+void Observer::on_end() {
+  end_stretch(!loop_mode_ || from_empty_);
+  seen_.share_heard = sampler_.share_taken();
+}
+
+std::vector<OccupancySeries> Observer::occupancy(const Counters& counters) const {
+  return explain_ ? history_.series(counters, history_end_) : std::vector<OccupancySeries>{};
+}
+
+LineTotals& Observer::totals_of(const Event& event) {
+  const Instruction& instruction = *event.op->instruction;
+  if (instruction.index >= seen_.lines.size()) seen_.lines.resize(instruction.index + 1);
+  LineTotals& line = seen_.lines[instruction.index];
+  if (line.instruction == nullptr) [[unlikely]] {
+    line.instruction = &instruction;
+    line.rule = event.timing->rule;
+    line.latency = event.timing->latency;
+    line.port_cycles.resize(core_.ports.size());
+    ++distinct_lines_;
+    new_lines_ = true;
+  }
+  return line;
+}
+
+void Observer::record(const Event& event) {
+  LineTotals& line = totals_of(event);
+  const Cycle dispatched = event.at(Stage::dispatched).cycle;
+  const Cycle issued = std::max(event.at(Stage::issued).cycle, dispatched);
+  const Cycle ready = std::clamp(event.operands_ready, dispatched, issued);
+  ++line.heard;
+  line.operand_wait += ready - dispatched;
+  line.port_wait += issued - ready;
+  line.groups_opened += event.slot == 0 ? 1 : 0;
+  line.slots_lost += event.slots_lost;
+  for (const PortUse& use : event.ports()) {
+    for (PortMask left = use.ports; left != 0; left &= left - 1) {
+      const int port = std::countr_zero(left);
+      line.port_cycles[port] += use.hold;
+      recent_port_cycles_[port] += use.hold;
+    }
+  }
+  stretch_.emplace_back(Passage{event.op->instruction->index, event.stamps});
+  if (explain_) {
+    history_.hold(dispatched - history_origin_, event.at(Stage::retired).cycle - history_origin_,
+                  event.renamed_bits);
+  }
+}
+
+// Where the run goes on unheard, the last instructions' own way through the pipeline is no part of its path.
+void Observer::end_stretch(bool drained) {
+  if (stretch_.empty()) return;
+  settle(stretch_.size() - 1 - (drained ? 0 : std::min(lookahead, stretch_.size() / 4)));
+  stretch_.clear();
+}
+
+void Observer::settle(std::size_t last) {
+  const Cycle until = stretch_[last].cycle(Stage::retired);
+  walk_back(stretch_, {settled_, until}, path_);
+  assign_blame(stretch_, path_, charges_);
+
+  const Cycle now = stretch_.back().cycle(Stage::retired);
+  const auto busiest = std::ranges::max_element(recent_port_cycles_);
+  blame_saturated_port(
+      static_cast<unsigned>(busiest - recent_port_cycles_.begin()),
+      static_cast<double>(*busiest) / static_cast<double>(std::max<Cycle>(now - recent_since_, 1)), charges_);
+  recent_port_cycles_ = {};
+  recent_since_ = now;
+
+  for (const Charge& charge : charges_) {
+    if (charge.line == Charge::no_line) {
+      seen_.saturated_cycles[charge.blame.resource] += charge.cycles * weight_;
+    } else {
+      seen_.lines[charge.line].charge(charge.blame, charge.cycles * weight_);
+    }
+  }
+  note_path();
+  if (new_lines_) note_liveness();
+  for (std::size_t index = 0; index <= last; ++index) ++seen_.lines[stretch_[index].line].walked;
+  stretch_.erase(stretch_.begin(), stretch_.begin() + static_cast<std::ptrdiff_t>(last) + 1);
+  settled_ = until;
+}
+
+void Observer::note_path() {
+  for (const PathStep& step : path_) {
+    if (!step.inside) continue;
+    LineTotals& line = seen_.lines[stretch_[step.to].line];
+    line.critical += step.stage == Stage::issued ? 1 : 0;
+    const bool through_memory = step.cause == Cause::memory_dependence;
+    if (step.from == step.to || !(through_memory || step.cause == Cause::operand)) continue;
+    const std::uint32_t producer = stretch_[step.from].line;
+    const auto found = std::ranges::find_if(line.feeders, [&](const LineTotals::Feeder& feeder) {
+      return feeder.line == producer && feeder.through_memory == through_memory;
+    });
+    ++(found == line.feeders.end() ? line.feeders.emplace_back(LineTotals::Feeder{producer, through_memory})
+                                   : *found)
+          .times;
+  }
+}
+
+void Observer::note_liveness() {
+  // In a loop, every value that is live at all is read within two iterations.
+  const std::size_t length =
+      loop_mode_ ? std::min<std::size_t>(stretch_.size(), 3 * distinct_lines_) : stretch_.size();
+  std::vector<const Instruction*> sequence;
+  sequence.reserve(length);
+  for (const Passage& passage : std::span(stretch_).first(length)) {
+    sequence.push_back(seen_.lines[passage.line].instruction);
+  }
+  const LiveRegisters peak = peak_live_in_sequence(sequence, core_.target.architecture);
+  std::ranges::transform(peak, seen_.peak_live, seen_.peak_live.begin(), std::ranges::max);
+  new_lines_ = false;
+}
+
+}  // namespace portent
