@@ -183,8 +183,12 @@ class BackEnd {
     const Plan& plan = flight.plan;
     const auto port = static_cast<std::uint8_t>(std::countr_zero(last_ports_));
     for (const PlannedWrite& write : plan.writes) {
-      Scoreboard::Value value{progress.start.cycle + write.latency, flight.number, plan.timing.region,
-                              write.latency == plan.latency ? Stage::completed : Stage::issued, port};
+      Scoreboard::Value value{progress.start.cycle + write.latency,
+                              flight.number,
+                              plan.timing.region,
+                              write.latency == plan.latency ? Stage::completed : Stage::issued,
+                              port,
+                              static_cast<std::uint8_t>(std::min(write.latency, 255U))};
       if (write.writeback) {
         value.ready = progress.writeback + write.latency;
         value.region = 0;

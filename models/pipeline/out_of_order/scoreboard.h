@@ -18,6 +18,7 @@ class Scoreboard {
     std::uint8_t region = 0;
     Stage after = Stage::fetched;  ///< the last of the producer's stamps that is not later than `ready`
     std::uint8_t port = 0;
+    std::uint8_t latency = 0;  ///< no operand is so late that its reader goes before its producer
   };
 
   /// When the last of the operands can be used.
@@ -62,7 +63,8 @@ class Scoreboard {
   Stamp arrival(Sequence number, const PlannedRead& read, int adjustment) const {
     const Value& value = values_[read.id];
     const Stage from = adjustment < 0 ? std::min(value.after, Stage::issued) : value.after;
-    return {value.ready + adjustment, number - value.producer, from, Cause::operand, read.id};
+    return {value.ready + std::max(adjustment, -value.latency), number - value.producer, from, Cause::operand,
+            read.id};
   }
 
   std::array<Value, max_registers> values_{};
