@@ -6,7 +6,7 @@
 namespace portent {
 
 std::string_view to_string(DependenceKind kind) {
-  constexpr std::array<std::string_view, 5> names{"data", "anti", "output", "memory", "order"};
+  constexpr std::array<std::string_view, 3> names{"data", "anti", "memory"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -9,21 +10,28 @@
 
 namespace portent {
 
-struct RegisterAccess {
-  std::uint32_t id = 0;  ///< equal where the register is the same
+/// The contents of a register, from one write to its last read.
+struct GraphValue {
   RegisterFile file = RegisterFile::integer;
-  unsigned registers = 1;  ///< more than one for a tuple
+  unsigned size = 1;  ///< in units of storage: more than one for a tuple, and for Thumb's d and q registers
+};
+
+struct ValueRead {
+  unsigned value = 0;
+  unsigned distance = 0;  ///< iterations since it was written
+  /// The value that must be written to the same register, as by an accumulation or a write-back.
+  std::optional<unsigned> overwritten_by;
 };
 
 struct GraphNode {
   std::string text;
   std::string opcode;  ///< of the real instruction that it will become; empty if none
   Timing timing;       ///< `rule` is null if it will become no instruction, or if no rule matches
-  std::vector<RegisterAccess> reads;
-  std::vector<RegisterAccess> writes;
+  std::vector<ValueRead> reads;
+  std::vector<unsigned> writes;
 };
 
-enum class DependenceKind : std::uint8_t { data, anti, output, memory, order };
+enum class DependenceKind : std::uint8_t { data, anti, memory };
 
 std::string_view to_string(DependenceKind kind);
 
@@ -34,6 +42,8 @@ struct Dependence {
   DependenceKind kind = DependenceKind::data;
   int latency = 0;
   unsigned distance = 0;
+
+  bool operator==(const Dependence&) const = default;
 };
 
 /// The instructions of one block with virtual registers, in program order. Edges of distance 0 form no cycle.
@@ -41,6 +51,7 @@ struct DependenceGraph {
   std::string name;
   bool is_loop = false;  ///< the block branches to itself
   std::vector<GraphNode> nodes;
+  std::vector<GraphValue> values;  ///< one that no node writes comes from outside
   std::vector<Dependence> edges;
 };
 

@@ -42,12 +42,15 @@ class InstructionTimer {
   int latency(const llvm::MachineInstr& producer, unsigned def, const llvm::MachineInstr& consumer,
               unsigned use);
 
-  /// The file of a register operand, and how many of its registers the operand takes.
+  /// The file of a register operand, and the units of storage that it takes.
   struct Storage {
     RegisterFile file = RegisterFile::integer;
-    unsigned registers = 1;
+    unsigned size = 1;
   };
   Storage storage(const llvm::MachineInstr& instruction, unsigned operand) const;
+
+  /// The units of a file's storage that the function may allocate.
+  unsigned allocatable(RegisterFile file) const;
 
  private:
   struct State;

@@ -7,7 +7,7 @@
 
 namespace portent {
 
-struct PortUse {
+struct ScheduledPort {
   std::string port;
   unsigned delay = 0;  ///< cycles after the instruction's issue
   unsigned hold = 1;
@@ -17,7 +17,7 @@ struct ScheduledInstruction {
   std::string text;    ///< with virtual registers
   unsigned cycle = 0;  ///< from the start of its iteration; its row in the kernel is cycle % ii
   unsigned stage = 0;  ///< cycle / ii
-  std::vector<PortUse> ports;
+  std::vector<ScheduledPort> ports;
 };
 
 /// The most registers of one file that the kernel needs at once, loop invariants included.
