@@ -14,6 +14,7 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/InitializePasses.h>
+#include <llvm/PassInfo.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <algorithm>
@@ -117,6 +118,29 @@ class LoopCensus : public llvm::MachineFunctionPass {
   std::vector<TaggedLoop>& loops_;
 };
 
+class InsertingPassManager : public llvm::legacy::PassManager {
+ public:
+  explicit InsertingPassManager(const BackEndHooks& hooks) : hooks_(hooks) {}
+
+  void add(llvm::Pass* pass) override {
+    const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
+    insert_beside(info, true);
+    PassManager::add(pass);
+    insert_beside(info, false);
+  }
+
+ private:
+  void insert_beside(const llvm::PassInfo* anchor, bool before) {
+    if (anchor == nullptr) return;
+    for (const auto& insertion : hooks_.insertions) {
+      if (insertion.before == before && insertion.anchor == anchor->getPassArgument())
+        PassManager::add(insertion.make());
+    }
+  }
+
+  const BackEndHooks& hooks_;
+};
+
 MachineCode generate(llvm::Module& module, const Target& target, const BackEndHooks& hooks) {
   llvm::initializeCodeGen(*llvm::PassRegistry::getPassRegistry());
   llvm::initializeScalarOpts(*llvm::PassRegistry::getPassRegistry());
@@ -127,7 +151,7 @@ MachineCode generate(llvm::Module& module, const Target& target, const BackEndHo
   llvm::SmallString<0> text;
   llvm::raw_svector_ostream stream(text);
   {
-    llvm::legacy::PassManager passes;
+    InsertingPassManager passes(hooks);
     passes.add(new llvm::TargetLibraryInfoWrapperPass(module.getTargetTriple()));
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
     auto* machine_module = new llvm::MachineModuleInfoWrapperPass(machine.get());

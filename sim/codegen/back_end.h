@@ -10,6 +10,7 @@
 namespace llvm {
 class MachineFunction;
 class Module;
+class Pass;
 class TargetMachine;
 class TargetPassConfig;
 }  // namespace llvm
@@ -18,6 +19,14 @@ namespace portent {
 
 /// Additions to one run of LLVM's back end. Copy and extend the hooks that you were given.
 struct BackEndHooks {
+  /// A pass to run beside every occurrence of the LLVM pass with that name, such as "postmisched".
+  struct Insertion {
+    std::string anchor;
+    bool before = false;
+    std::function<llvm::Pass*()> make;
+  };
+
+  std::vector<Insertion> insertions;
   /// LLVM's own, as "name=value"; they hold for this run only.
   std::vector<std::string> options;
   /// Called on the run's private copy of the module, before any pass.

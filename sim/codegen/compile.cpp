@@ -82,7 +82,8 @@ Compiled compile(const SourceModule& source, const CoreDescription& core, const 
     const llvm::Module& module = *optimised.module;
     std::vector<DecisionRecord> records = optimised.rewrites;
 
-    MachineCode code = run_back_end(module, core.target);
+    const BackEndHooks hooks = options.hooks != nullptr ? *options.hooks : BackEndHooks{};
+    MachineCode code = run_back_end(module, core.target, hooks);
 
     compiled = assemble_module(module, core.target, std::move(code), options.function);
     compiled.decisions = decision_log(decisions, records, optimised.loops, compiled.loops);

@@ -11,6 +11,7 @@
 
 namespace portent {
 
+struct BackEndHooks;
 struct CoreDescription;
 struct ModuloSchedule;
 
@@ -46,6 +47,7 @@ struct CompileOptions {
   std::string function;          ///< decisions apply to this one; empty: to all
   std::optional<unsigned> loop;  ///< and to this SourceLoop::id alone
   bool keep_ir = false;
+  const BackEndHooks* hooks = nullptr;  ///< for looking into the back end
 };
 
 struct Compiled {
