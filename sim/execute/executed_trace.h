@@ -3,13 +3,13 @@
 #include <memory>
 
 #include "isa/trace.h"
-#include "sim/execute/program.h"
+#include "sim/execute/executable.h"
 
 namespace portent {
 
 /// Runs the program under QEMU and streams its calls, each from the function's first instruction to its
 /// return, callees included: the warm-up unmeasured, then the measured ones. The instruction that made the
 /// call is not part of it. `next` throws an Error if the function crashes or passes a limit.
-std::unique_ptr<Trace> trace_program(const Program& program);
+std::unique_ptr<Trace> trace_program(const Executable& executable);
 
 }  // namespace portent

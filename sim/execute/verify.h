@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/execute/program.h"
+#include "sim/execute/executable.h"
 
 namespace portent {
 
@@ -26,14 +26,14 @@ class Verifier {
  public:
   /// Runs the reference at the workload's size and at these values of Workload::size_param. Throws if it
   /// fails at the workload's size; another size that it cannot run is left out.
-  explicit Verifier(Program reference, std::span<const std::int64_t> sizes = {});
+  explicit Verifier(Executable reference, std::span<const std::int64_t> sizes = {});
   Verifier(Verifier&&) noexcept;
   Verifier& operator=(Verifier&&) noexcept;
   ~Verifier();
 
   /// One QEMU run, on the reference's inputs, at every size given so far and at `more_sizes`. A size not seen
   /// before costs a run of the reference. A variant that crashes or never returns fails; it does not throw.
-  Verdict verify(const Program& variant, std::span<const std::int64_t> more_sizes = {});
+  Verdict verify(const Executable& variant, std::span<const std::int64_t> more_sizes = {});
 
  private:
   struct State;

@@ -42,12 +42,9 @@ struct Buffer {
 };
 
 struct Argument {
-  enum class Kind : std::uint8_t { pointer, null, scalar };
-
-  Kind kind = Kind::scalar;
-  std::size_t buffer = 0;  ///< several arguments may point into one buffer
-  Expression offset;       ///< in elements
-  ElementType type = ElementType::i64;
+  std::optional<std::size_t> buffer;  ///< of a pointer; several arguments may point into one buffer
+  Expression offset;                  ///< in elements
+  ElementType type = ElementType::size;
   Number value;
 };
 
@@ -64,6 +61,9 @@ struct RunLimits {
 
 /// A function and how to call it; docs/workloads.md describes the file. Paths are absolute.
 struct Workload {
+  /// Where Cortex-M data lie.
+  enum class Memory : std::uint8_t { tcm, sram, external };
+
   std::filesystem::path path;  ///< as the user gave it
   std::string name;            ///< the folder's for a workload.yaml, otherwise the file's
   std::vector<std::filesystem::path> sources;
@@ -77,8 +77,11 @@ struct Workload {
   std::optional<ElementType> returns;
   std::optional<Expression> work;
   Tolerance tolerance;
-  std::uint32_t warm_up = 1;  ///< unmeasured calls, or runs of the driver
-  std::uint32_t calls = 1;    ///< measured back to back, with one Batch::starts_call for them all
+  std::optional<std::vector<std::int64_t>> verify_sizes;  ///< the only further sizes that the function takes
+  Memory memory = Memory::tcm;
+  std::optional<std::uint32_t>
+      warm_up;              ///< unmeasured rounds of the calls; by default, enough for predictors
+  std::uint32_t calls = 1;  ///< measured back to back, with one Batch::starts_call for them all
   RunLimits limits;
 
   /// The elements processed per Batch::starts_call: `work` times `calls`.

@@ -13,21 +13,22 @@
 namespace portent {
 
 /// A workload linked with the harness. It holds no file, so it is cheap to copy and safe across a fork.
-struct Program {
+struct Executable {
   std::shared_ptr<const Workload> workload;
   Target target;
-  std::shared_ptr<const std::string> executable;  ///< a static ELF file
-  std::uint64_t function_address = 0;             ///< as a pointer to it: odd for Thumb
+  std::shared_ptr<const std::string> elf;
+  std::uint64_t function_address = 0;  ///< as a pointer to it: odd for Thumb
+  std::uint64_t main_address = 0;      ///< likewise the driver's
 };
 
 /// Whether the workload's `architectures` admit the target.
 bool runs_on(const Workload& workload, const Target& target);
 
-/// Compiles the harness and a workload's other sources once; each version of the function then costs a link.
+/// Compiles a workload's other sources once; each version of the function then costs a link.
 /// Construct it before forking workers.
-class ProgramBuilder {
+class ExecutableBuilder {
  public:
-  ProgramBuilder(Workload workload, Target target);
+  ExecutableBuilder(Workload workload, Target target);
 
   const Workload& workload() const { return *workload_; }
 
@@ -35,15 +36,17 @@ class ProgramBuilder {
   const std::filesystem::path& defining_source() const { return workload_->sources[defining_]; }
 
   /// With that source as clang compiles it from the workload's flags.
-  Program build() const;
+  Executable build() const;
 
   /// With that source neither vectorised nor unrolled: what variants are verified against.
-  Program build_reference() const;
+  Executable build_reference() const;
 
   /// With the bytes of a relocatable object in place of that source.
-  Program build_with(std::string_view object) const;
+  Executable build_with(std::string_view object) const;
 
  private:
+  std::string compile(const std::filesystem::path& source, std::vector<std::string> more_flags = {}) const;
+
   std::shared_ptr<const Workload> workload_;
   Target target_;
   std::size_t defining_ = 0;
