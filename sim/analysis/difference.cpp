@@ -1,0 +1,138 @@
+#include "sim/analysis/difference.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+#include "sim/analysis/blame.h"
+
+namespace portent {
+namespace {
+
+constexpr double notable_instructions = 0.03;  ///< relative change
+constexpr double notable_gap = 0.2;            ///< share of the gap that a cause must account for
+constexpr double notable_load = 0.05;
+constexpr std::size_t most_causes = 2;
+
+/// Two results in a common unit: the element where both know it.
+class Comparison {
+ public:
+  Comparison(const Result& result, const Result& other)
+      : result_(result),
+        other_(other),
+        per_element_(result.cycles_per_element() && other.cycles_per_element()) {}
+
+  std::vector<std::string> clauses() {
+    compare_code();
+    compare_instructions();
+    compare_causes();
+    compare_ports();
+    return clauses_;
+  }
+
+ private:
+  struct Shift {
+    std::string name;
+    double from = 0;
+    double to = 0;
+  };
+
+  double per_unit(const Result& result, double total) const {
+    return result.per_repeat(total) / (per_element_ ? *result.elements : 1);
+  }
+
+  std::string_view unit() const {
+    return per_element_ ? "element" : result_.mode == Mode::loop ? "iteration" : "call";
+  }
+
+  void compare_code() {
+    if (!result_.generated || !other_.generated) return;
+    compare_count(&GeneratedCode::spills, "spills and reloads");
+    compare_count(&GeneratedCode::copies, "register copies");
+  }
+
+  /// Loops that do unlike amounts of work are told apart only where the count per element differs too.
+  void compare_count(unsigned GeneratedCode::* member, std::string_view noun) {
+    const GeneratedCode& code = *result_.generated;
+    const GeneratedCode& other = *other_.generated;
+    const unsigned now = code.*member;
+    const unsigned before = other.*member;
+    if (now * other.elements_per_iteration == before * code.elements_per_iteration) return;
+    if (now == 0) {
+      clauses_.push_back(fmt::format("no {}, against {}", noun, before));
+    } else if (before == 0 || code.elements_per_iteration == other.elements_per_iteration) {
+      clauses_.push_back(fmt::format("{} {} {}", now > before ? now - before : before - now,
+                                     now > before ? "more" : "fewer", noun));
+    } else {
+      clauses_.push_back(fmt::format("{:.3g} {} per element, against {:.3g}",
+                                     static_cast<double>(now) / code.elements_per_iteration, noun,
+                                     static_cast<double>(before) / other.elements_per_iteration));
+    }
+  }
+
+  void compare_instructions() {
+    const double now = per_unit(result_, static_cast<double>(result_.measured_instructions));
+    const double before = per_unit(other_, static_cast<double>(other_.measured_instructions));
+    if (std::abs(now - before) < notable_instructions * before) return;
+    clauses_.push_back(now >= 2 * before
+                           ? fmt::format("{:.1f} times the instructions", now / before)
+                           : fmt::format("{:.0f}% {} instructions", 100 * std::abs(now / before - 1),
+                                         now > before ? "more" : "fewer"));
+  }
+
+  /// By kind, since which port or queue fills first is often chance; named after the largest member.
+  Shift shift_of(BottleneckKind kind) const {
+    Shift shift{.from = per_unit(other_, other_.cycles_of(kind)),
+                .to = per_unit(result_, result_.cycles_of(kind))};
+    const std::vector<CauseShare>& causes = (shift.to > shift.from ? result_ : other_).causes;
+    if (const auto largest = std::ranges::find(causes, kind, &CauseShare::kind); largest != causes.end())
+      shift.name = largest->name;
+    return shift;
+  }
+
+  void compare_causes() {
+    const double gap = per_unit(result_, static_cast<double>(result_.measured_cycles)) -
+                       per_unit(other_, static_cast<double>(other_.measured_cycles));
+    if (std::abs(gap) < 0.005 * per_unit(other_, static_cast<double>(other_.measured_cycles))) return;
+    std::vector<Shift> shifts;
+    shifts.reserve(bottleneck_kind_count);
+    for (std::size_t kind = 0; kind < bottleneck_kind_count; ++kind)
+      shifts.push_back(shift_of(static_cast<BottleneckKind>(kind)));
+    const auto part_of_gap = [gap](const Shift& shift) { return (shift.to - shift.from) / gap; };
+    std::ranges::stable_sort(shifts, std::greater(), part_of_gap);
+    for (std::size_t rank = 0; rank < most_causes && part_of_gap(shifts[rank]) >= notable_gap; ++rank) {
+      const Shift& shift = shifts[rank];
+      const int decimals = std::max(shift.from, shift.to) >= 100 ? 0 : 2;
+      clauses_.push_back(fmt::format("'{}' {} from {:.{}f} to {:.{}f}{}", shift.name,
+                                     gap > 0 ? "rises" : "falls", shift.from, decimals, shift.to, decimals,
+                                     rank == 0 ? fmt::format(" cycles per {}", unit()) : ""));
+    }
+  }
+
+  void compare_ports() {
+    const PortLoad* busiest = result_.busiest_port();
+    if (busiest == nullptr || busiest->busy < saturation) return;
+    const auto before = std::ranges::find(other_.ports, busiest->name, &PortLoad::name);
+    if (before == other_.ports.end() || before->busy > busiest->busy - notable_load) return;
+    clauses_.push_back(fmt::format("port {} is now full ({:.0f}% busy, from {:.0f}%)", busiest->name,
+                                   100 * busiest->busy, 100 * before->busy));
+  }
+
+  const Result& result_;
+  const Result& other_;
+  bool per_element_;
+  std::vector<std::string> clauses_;
+};
+
+}  // namespace
+
+std::string explain_difference(const Result& result, const Result& other) {
+  if (!result.simulated() || !other.simulated()) return {};
+  return fmt::format("{}", fmt::join(Comparison(result, other).clauses(), "; "));
+}
+
+}  // namespace portent

@@ -1,0 +1,74 @@
+#include "sim/report/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sim/analysis/difference.h"
+#include "sim/report/standing.h"
+#include "sim/report/text_layout.h"
+#include "sim/report/writers.h"
+
+namespace portent {
+namespace {
+
+/// Results closer than this are a draw.
+constexpr double least_margin = 0.005;
+
+std::string with_reason(const std::string& claim, const std::string& reason) {
+  return reason.empty() ? claim + "." : fmt::format("{}: {}.", claim, reason);
+}
+
+}  // namespace
+
+std::vector<std::string> verdict_of(const Report& report) {
+  const Standing standing(report);
+  if (standing.reference() == nullptr) return {};
+  std::vector<const Result*> field;
+  for (const Result& result : report.results) {
+    if (Standing::competes(result)) field.push_back(&result);
+  }
+  const Result& winner = *field.front();
+  const double best = standing.cycles(winner);
+  const auto behind = [&](const Result* result) {
+    return standing.cycles(*result) > best * (1 + least_margin);
+  };
+  const auto runner_up = std::ranges::find_if(field, behind);
+  const std::string cost = fmt::format("{} cycles per {}", figure(best), standing.unit());
+  if (field.size() == 1) return {fmt::format("Only {} can be ranked, at {}.", standing.label(winner), cost)};
+  if (runner_up == field.end()) {
+    return {fmt::format("All {} take {}. The bottleneck is {}: {}.", field.size(), cost,
+                        to_string(winner.bottleneck.kind), winner.bottleneck.detail)};
+  }
+
+  const auto level = static_cast<std::uint64_t>(runner_up - field.begin() - 1);
+  std::vector<std::string> verdict{fmt::format("{} is fastest, at {}{}.", standing.label(winner), cost,
+                                               level == 0 ? "" : ", level with " + count_of(level, "other"))};
+  const Result& rival = behind(standing.reference()) ? *standing.reference() : **runner_up;
+  verdict.push_back(with_reason(
+      fmt::format("It takes {:.1f}% fewer cycles than {} ({})", 100 * (1 - best / standing.cycles(rival)),
+                  standing.label(rival), figure(standing.cycles(rival))),
+      explain_difference(winner, rival)));
+  if (const Result& last = *field.back();
+      standing.cycles(last) > standing.cycles(rival) * (1 + least_margin)) {
+    verdict.push_back(with_reason(fmt::format("The slowest, {}, takes {:.1f}% more than the fastest",
+                                              standing.label(last), 100 * (standing.cycles(last) / best - 1)),
+                                  explain_difference(last, winner)));
+  }
+  return verdict;
+}
+
+void write_report(const Report& report, const ReportOptions& options, std::ostream& out) {
+  switch (options.format) {
+    case Format::text:
+      return write_text_report(report, options, out);
+    case Format::json:
+      return write_json_report(report, out);
+    case Format::csv:
+      return write_csv_report(report, out);
+    case Format::html:
+      return write_html_report(report, out);
+  }
+}
+
+}  // namespace portent

@@ -1,0 +1,185 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "sim/report/hot_lines.h"
+#include "sim/report/standing.h"
+#include "sim/report/text/sections.h"
+#include "sim/report/text_layout.h"
+
+namespace portent {
+namespace {
+
+using enum TextTable::Align;
+
+constexpr std::size_t most_executed_lines = 120;
+constexpr std::size_t most_profile_rows = 16;
+constexpr std::size_t most_path_rows = 60;
+
+/// A line that the critical path runs through this often is marked.
+constexpr double often = 0.5;
+constexpr double sometimes = 0.1;
+
+/// Ports that differ only in a last digit, with the cycles that they share.
+struct PortFamily {
+  std::string stem;
+  std::string digits;
+  double cycles = 0;
+};
+
+/// "V0-3", "V0,2:7" (seven cycles on V0 or V2).
+std::string name_of(const PortFamily& family) {
+  const std::string& digits = family.digits;
+  const bool run =
+      digits.size() > 2 && static_cast<std::size_t>(digits.back() - digits.front()) + 1 == digits.size();
+  const std::string name = run ? fmt::format("{}{}-{}", family.stem, digits.front(), digits.back())
+                               : fmt::format("{}{}", family.stem, fmt::join(digits, ","));
+  return std::abs(family.cycles - 1) < 0.05
+             ? name
+             : fmt::format("{}:{:g}", name, std::round(family.cycles * 10) / 10);
+}
+
+std::string ports_of(const ListingLine& line, const Result& result) {
+  std::vector<PortFamily> families;
+  for (std::size_t port = 0; port < line.ports.size(); ++port) {
+    if (line.ports[port] < 0.025) continue;
+    const std::string& name = result.ports[port].name;
+    const bool numbered = name.back() >= '0' && name.back() <= '9';
+    const std::string stem = name.substr(0, name.size() - (numbered ? 1 : 0));
+    if (families.empty() || families.back().stem != stem || !numbered) families.push_back({stem});
+    families.back().digits += name.substr(stem.size());
+    families.back().cycles += line.ports[port];
+  }
+  std::vector<std::string> names(families.size());
+  std::ranges::transform(families, names.begin(), name_of);
+  return fmt::format("{}", fmt::join(names, " "));
+}
+
+std::string unless_small(double value, int decimals) {
+  return value < 0.5 * std::pow(10, -decimals) ? "-"
+                                               : fmt::format("{:.{}f}", value, value >= 1000 ? 0 : decimals);
+}
+
+/// "/" opens a decode group or an issue cycle and "|" continues it; z's lost slots follow its last member.
+std::string group_mark(const Result& result, std::size_t position) {
+  if (result.pipeline == PipelineKind::out_of_order) return {};
+  const ListingLine& line = result.listing[position];
+  std::string mark = line.opens_group > 1 - sometimes ? "/" : line.opens_group < sometimes ? "|" : ":";
+  const bool last = position + 1 == result.listing.size();
+  if (result.pipeline != PipelineKind::grouped || (last && result.mode == Mode::executed)) return mark;
+  const double lost = result.listing[last ? 0 : position + 1].slots_lost;
+  return lost < 0.05 ? mark : fmt::format("{} -{:.2g}", mark, lost);
+}
+
+std::vector<std::string> row_of(const Result& result, std::size_t position) {
+  const ListingLine& line = result.listing[position];
+  return {line.critical >= often       ? "*"
+          : line.critical >= sometimes ? "+"
+                                       : "",
+          line.location.line == 0 ? fmt::format("{:#x}", line.address) : std::to_string(line.location.line),
+          result.mode == Mode::executed
+              ? fmt::format("{:.10g}",
+                            std::round(result.per_repeat(static_cast<double>(line.executions)) * 10) / 10)
+              : "",
+          group_mark(result, position),
+          line.text,
+          std::to_string(line.latency),
+          ports_of(line, result),
+          unless_small(line.operand_wait, 1),
+          unless_small(line.port_wait, 1),
+          unless_small(result.per_repeat(line.cycles), result.mode == Mode::loop ? 2 : 0)};
+}
+
+std::string legend_of(const Result& result) {
+  std::string legend = "* on the critical path, + at times";
+  if (result.pipeline == PipelineKind::grouped)
+    legend += "; / opens a decode group, : at times; -N slots lost";
+  if (result.pipeline == PipelineKind::in_order) legend += "; | issues with the one above, : at times";
+  return legend;
+}
+
+}  // namespace
+
+void write_listing(const Result& result, std::ostream& out) {
+  const bool executed = result.mode == Mode::executed;
+  const std::vector<bool> shown = hot_lines(result, executed ? most_executed_lines : result.listing.size());
+  TextTable table({{"", left},
+                   {"line"},
+                   {"runs"},
+                   {"", left},
+                   {"instruction", wrap},
+                   {"latency"},
+                   {"ports", wrap},
+                   {"operand\nwait"},
+                   {"port\nwait"},
+                   {"cycles\ncharged"}});
+  const ListingLine* previous = nullptr;
+  for (std::size_t position = 0; position < result.listing.size(); ++position) {
+    if (!shown[position]) continue;
+    const ListingLine& line = result.listing[position];
+    if (executed && (previous == nullptr || previous->function != line.function)) {
+      table.add_note(line.function + ":");
+    } else if (previous != nullptr && !shown[position - 1]) {
+      table.add_row({"", "", "", "", "..."});
+    }
+    table.add_row(row_of(result, position));
+    previous = &line;
+  }
+  if (const auto hidden = std::ranges::count(shown, false); hidden != 0) {
+    table.add_note(fmt::format("({} that ran less are left out; --format json has them)",
+                               count_of(hidden, "instruction")));
+  }
+  out << "\nInstructions (" << legend_of(result) << ")\n";
+  table.write(out);
+}
+
+void write_critical_path(const Result& result, std::ostream& out) {
+  const std::vector<bool> shown =
+      hot_lines(result, result.listing.size() <= most_path_rows ? most_path_rows : 0);
+  std::vector<std::string> feeders(result.listing.size());
+  for (const CriticalEdge& edge : result.critical_path) {
+    if (edge.share < sometimes) continue;
+    feeders[edge.to] += fmt::format("{}#{}{}", feeders[edge.to].empty() ? "" : ", ", edge.from + 1,
+                                    edge.through_memory ? " by memory" : "");
+  }
+  TextTable table(
+      {{"#"}, {"source", wrap}, {"instruction", wrap}, {"waits for", wrap}, {"cycles"}, {"cause", wrap}});
+  const double notable = static_cast<double>(result.measured_cycles) / (2 * most_path_rows);
+  for (std::size_t position = 0; position < result.listing.size(); ++position) {
+    const ListingLine& line = result.listing[position];
+    const bool linked = shown[position] && (line.critical >= sometimes || !feeders[position].empty());
+    if (!linked && line.cycles < notable) continue;
+    table.add_row({std::to_string(position + 1), short_place(line.location), line.text, feeders[position],
+                   fmt::format("{:.2f}", result.per_repeat(line.cycles)), line.cause});
+  }
+  out << "\nCritical path (cycles per " << repeat_name(result) << ")\n";
+  table.write(out);
+}
+
+void write_profile(const Result& result, std::ostream& out) {
+  if (result.profile.empty()) return;
+  TextTable table(
+      {{"function or loop", wrap}, {"cycles"}, {"share"}, {"instructions"}, {"iterations"}, {"cycles each"}});
+  const auto total = static_cast<double>(std::max<Cycle>(result.measured_cycles, 1));
+  std::size_t rows = 0;
+  for (const ProfileEntry& entry : result.profile) {
+    if (result.profile.size() > most_profile_rows && entry.cycles < total / 100) continue;
+    if (rows++ == 2 * most_profile_rows) break;
+    const std::string place =
+        entry.location.line != 0 ? short_place(entry.location) : fmt::format("{:#x}", entry.address);
+    const auto whole = [&](double value) { return fmt::format("{:.0f}", result.per_repeat(value)); };
+    const auto iterations = static_cast<double>(entry.iterations);
+    table.add_row({entry.loop ? "  loop at " + place : entry.function, whole(entry.cycles),
+                   percent(entry.cycles / total), whole(static_cast<double>(entry.instructions)),
+                   entry.loop ? whole(iterations) : "", entry.loop ? figure(entry.cycles / iterations) : ""});
+  }
+  out << "\nProfile (per call)\n";
+  table.write(out);
+}
+
+}  // namespace portent

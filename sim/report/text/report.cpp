@@ -1,0 +1,190 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <map>
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "sim/report/standing.h"
+#include "sim/report/text/sections.h"
+#include "sim/report/text_layout.h"
+#include "sim/report/writers.h"
+
+namespace portent {
+namespace {
+
+using enum TextTable::Align;
+
+constexpr std::size_t most_names_in_a_note = 3;
+
+/// The fullest file: physical registers on average, or the most that are live where nothing is renamed.
+std::string fullest_registers(const Result& result) {
+  const auto letter = [](RegisterFile file) { return to_string(file).substr(0, 3); };
+  if (!result.register_files.empty()) {
+    const RegisterOccupancy use = std::ranges::max(
+        result.register_files, {}, [](const RegisterOccupancy& file) { return file.mean / file.size; });
+    return fmt::format("{} {}", letter(use.file), percent(use.mean / use.size));
+  }
+  if (result.live_registers.empty()) return {};
+  const RegisterPressure live = std::ranges::max(result.live_registers, {}, [](const RegisterPressure& file) {
+    return static_cast<double>(file.peak) / file.size;
+  });
+  return fmt::format("{} {}/{}", letter(live.file), live.peak, live.size);
+}
+
+bool declined(const Result& result) {
+  return !std::ranges::all_of(result.decisions, &DecisionRecord::applied);
+}
+
+std::vector<std::string> row_of(const Result& result, const Standing& standing, const std::string& rank,
+                                bool verifies) {
+  const std::string label = standing.label(result) + (declined(result) ? " (declined)" : "");
+  const std::string verified(verifies ? to_string(result.verified) : "");
+  if (!result.simulated()) return {rank, label, "-", "", "", "", "", "", "", "", verified};
+  const PortLoad* port = result.busiest_port();
+  const std::optional<double> speedup = standing.speedup(result);
+  const bool memory = result.bottleneck.kind == BottleneckKind::memory_dependency;
+  return {rank,
+          label,
+          figure(standing.cycles(result)),
+          speedup ? fmt::format("{:.2f}x", *speedup) : "",
+          fmt::format("{:.{}f}", standing.instructions(result), standing.instructions(result) < 10 ? 2 : 1),
+          result.generated ? std::to_string(result.generated->spills) : "",
+          result.generated ? std::to_string(result.generated->copies) : "",
+          port != nullptr ? port->name + " " + percent(port->busy) : "",
+          fullest_registers(result),
+          std::string(memory ? "memory-dep" : to_string(result.bottleneck.kind)),
+          verified};
+}
+
+void write_ranking(const Report& report, const Standing& standing, std::ostream& out) {
+  const bool verifies = std::ranges::any_of(
+      report.results, [](const Result& result) { return result.verified != Verified::not_run; });
+  TextTable table({{"#"},
+                   {"variant", wrap},
+                   {"cycles/\n" + standing.unit()},
+                   {"speed"},
+                   {"instr/\n" + standing.unit()},
+                   {"spills"},
+                   {"copies"},
+                   {"busiest\nport"},
+                   {"fullest\nregs"},
+                   {"bottleneck", left},
+                   {"check", left}});
+  std::size_t place = 0;
+  for (const Result& result : report.results) {
+    const bool ranked = report.ranked && Standing::competes(result);
+    const bool baseline = report.baseline && &result == &report.results[*report.baseline];
+    table.add_row(
+        row_of(result, standing, (baseline ? ">" : "") + (ranked ? std::to_string(++place) : "-"), verifies));
+  }
+  if (report.baseline && standing.reference() != nullptr)
+    table.add_note("> is the baseline that speed is set against");
+  table.write(out);
+}
+
+/// Writes each distinct note once, with the variants that it is about.
+template <typename Notes>
+void write_notes(const Report& report, const Standing& standing, std::string_view label, Notes notes_of,
+                 std::ostream& out) {
+  std::vector<std::string> order;
+  std::map<std::string, std::vector<std::string>> subjects;
+  for (const Result& result : report.results) {
+    for (const std::string& note : notes_of(result)) {
+      if (!subjects.contains(note)) order.push_back(note);
+      subjects[note].push_back(standing.label(result));
+    }
+  }
+  for (const std::string& note : order) {
+    const std::vector<std::string>& names = subjects[note];
+    const std::string subject = names.size() > most_names_in_a_note
+                                    ? count_of(names.size(), "variant")
+                                    : fmt::format("{}", fmt::join(names, ", "));
+    write_wrapped(out, label, names.size() == report.results.size() ? note : subject + ": " + note);
+  }
+}
+
+std::vector<std::string> failures_of(const Result& result) {
+  return result.failure.empty() ? std::vector<std::string>{} : std::vector{result.failure};
+}
+
+std::vector<std::string> refusals_of(const Result& result) {
+  std::vector<std::string> refusals;
+  for (const DecisionRecord& decision : result.decisions) {
+    if (!decision.applied) refusals.push_back(decision.name + ": " + decision.reason);
+  }
+  return refusals;
+}
+
+void write_tuning(const Tuning& tuning, std::ostream& out) {
+  const std::string tried =
+      count_of(tuning.variants_tried, "variant") + (tuning.budget_spent ? ", until the budget ran out" : "");
+  write_wrapped(
+      out, "Gain:       ",
+      fmt::format("{:.1f}% fewer simulated cycles than the baseline (tried {})", tuning.gain_percent, tried));
+  write_wrapped(out, "Rebuild:    ",
+                tuning.with.empty() ? "with no decisions: the baseline is best"
+                                    : fmt::format("--with {}", fmt::join(tuning.with, " --with ")));
+  if (!tuning.output.empty()) write_wrapped(out, "Written to: ", tuning.output);
+}
+
+void write_comparison(const Report& report, const ReportOptions& options, std::ostream& out) {
+  const Standing standing(report);
+  for (const std::string& sentence : report.verdict) write_wrapped(out, "", sentence);
+  if (report.tuning) write_tuning(*report.tuning, out);
+  if (!report.verdict.empty() || report.tuning) out << '\n';
+  write_ranking(report, standing, out);
+  for (const std::string& warning : report.warnings) write_wrapped(out, "Warning:    ", warning);
+  write_notes(report, standing, "Failed:     ", failures_of, out);
+  write_notes(report, standing, "Declined:   ", refusals_of, out);
+  write_notes(report, standing, "Warning:    ", [](const Result& result) { return result.warnings; }, out);
+  for (const Result& result : report.results) {
+    if (options.explain || options.timeline) {
+      write_result(result, options, out << '\n' << std::string(terminal_columns, '-') << '\n');
+    } else if (!result.sensitivity.empty()) {
+      write_wrapped(out << '\n', "", standing.label(result));
+      write_sensitivity(result, out);
+    }
+  }
+  if (!options.explain && !options.timeline && !report.results.empty())
+    write_schedule(report.results.front(), out);
+}
+
+/// With several loops or regions, the answer is a line for each.
+void write_overview(const Report& report, std::ostream& out) {
+  const Standing standing(report);
+  TextTable table({{"name", wrap},
+                   {"loop"},
+                   {"line"},
+                   {"role", left},
+                   {"cycles/\n" + repeat_name(report.results.front())},
+                   {"cycles/\nelement"},
+                   {"bottleneck", wrap}});
+  for (const Result& result : report.results) {
+    const auto per_element = result.cycles_per_element();
+    const LoopIdentity loop = result.loop.value_or(LoopIdentity{});
+    table.add_row({standing.label(result), loop.id == 0 ? "" : std::to_string(loop.id),
+                   loop.line == 0 ? "" : std::to_string(loop.line), loop.role == "main" ? "" : loop.role,
+                   result.simulated() ? figure(result.cycles_per_repeat()) : "-",
+                   per_element ? figure(*per_element) : "",
+                   std::string(result.simulated() ? to_string(result.bottleneck.kind) : "")});
+  }
+  table.write(out);
+}
+
+}  // namespace
+
+void write_text_report(const Report& report, const ReportOptions& options, std::ostream& out) {
+  if (report.kind != Report::Kind::run) return write_comparison(report, options, out);
+  const bool several = report.results.size() > 1;
+  if (several) write_overview(report, out);
+  for (const Result& result : report.results) {
+    if (several) out << '\n' << std::string(terminal_columns, '-') << '\n';
+    write_result(result, options, out);
+  }
+  for (const std::string& warning : report.warnings) write_wrapped(out, "Warning:    ", warning);
+}
+
+}  // namespace portent
