@@ -1,6 +1,8 @@
 # NDEBUG: LLVM's class layouts must match the packaged library's. SC_CPLUSPLUS: likewise for SystemC.
 add_compile_definitions(NDEBUG SC_CPLUSPLUS=201703L)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${PORTENT_WERROR}>:-Werror>)
+# Clang 22 reports a deprecated call inside libstdc++ 12's own stable_sort.
+add_compile_options(-Wno-deprecated-declarations -ftemplate-backtrace-limit=2)
 add_link_options(-fuse-ld=lld)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 if(PORTENT_SANITIZE)
