@@ -84,6 +84,9 @@ struct Workload {
   std::uint32_t calls = 1;  ///< measured back to back, with one Batch::starts_call for them all
   RunLimits limits;
 
+  /// The absolute path of the folder that holds the file.
+  std::filesystem::path folder() const;
+
   /// The elements processed per Batch::starts_call: `work` times `calls`.
   std::optional<std::int64_t> elements() const;
 
@@ -105,5 +108,6 @@ Workload parse_workload(std::string_view text, const std::filesystem::path& path
                         const WorkloadOverrides& overrides = {});
 
 std::int64_t evaluate(const Expression& expression, const Params& params);
+double real_value(const Number& number, const Params& params);
 
 }  // namespace portent

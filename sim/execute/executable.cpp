@@ -1,0 +1,94 @@
+#include "sim/execute/executable.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "isa/support/files.h"
+#include "isa/support/process.h"
+#include "sim/execute/link.h"
+#include "sim/execute/symbols.h"
+
+namespace portent {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_assembly(const fs::path& source) { return source.extension() == ".s" || source.extension() == ".S"; }
+
+/// A call that became a jump would not return to where the plugin waits for it.
+std::vector<std::string> driver_flags(const Workload& workload) {
+  std::vector<std::string> flags = {"-fno-optimize-sibling-calls"};
+  for (const auto& [name, value] : workload.params)
+    flags.push_back(fmt::format("-DPORTENT_PARAM_{}={}", name, value));
+  return flags;
+}
+
+}  // namespace
+
+bool runs_on(const Workload& workload, const Target& target) {
+  return workload.architectures.empty() ||
+         std::ranges::count(workload.architectures, to_string(target.architecture)) != 0;
+}
+
+ExecutableBuilder::ExecutableBuilder(Workload workload, Target target)
+    : workload_(std::make_shared<Workload>(std::move(workload))), target_(std::move(target)) {
+  if (!runs_on(*workload_, target_)) {
+    throw Error({workload_->path}, fmt::format("this workload is for {}, and {} is {}",
+                                               fmt::join(workload_->architectures, " or "), target_.name,
+                                               to_string(target_.architecture)));
+  }
+  if (workload_->sources.size() > 1) {
+    std::vector<SymbolTable> tables;
+    for (const fs::path& source : workload_->sources) {
+      tables.push_back(
+          read_symbols(other_objects_.emplace_back(compile(source)), source, target_.architecture));
+    }
+    defining_ = find_function(*workload_, tables).table;
+    defining_object_ = std::move(other_objects_[defining_]);
+  } else {
+    other_objects_.emplace_back();
+  }
+  if (!workload_->driver.empty())
+    other_objects_.push_back(compile(workload_->driver, driver_flags(*workload_)));
+}
+
+std::string ExecutableBuilder::compile(const fs::path& source, std::vector<std::string> more_flags) const {
+  if (source.extension() == ".o") return read_bytes(source);
+  std::vector<std::string> arguments = clang_target_flags(target_);
+  arguments.insert(arguments.begin(),
+                   {require_program("clang-22", "clang-22"), "-Qunused-arguments", "-Wno-override-module"});
+  if (is_assembly(source)) {
+    arguments.insert(arguments.end(), {"-g", "-I" + source.parent_path().string()});
+    for (const std::string& feature : target_.features) {
+      arguments.insert(arguments.end(), {"-Xclangas", "-target-feature", "-Xclangas", feature});
+    }
+  } else {
+    arguments.insert(arguments.end(), {"-gline-tables-only", "-ffunction-sections"});
+  }
+  arguments.insert(arguments.end(), workload_->flags.begin(), workload_->flags.end());
+  std::ranges::move(more_flags, std::back_inserter(arguments));
+  arguments.insert(arguments.end(), {"-fno-lto", "-c", source, "-o", "-"});
+  return run_or_throw({arguments});
+}
+
+Executable ExecutableBuilder::build() const {
+  return build_with(defining_object_.empty() ? compile(defining_source()) : defining_object_);
+}
+
+Executable ExecutableBuilder::build_reference() const {
+  return build_with(
+      compile(defining_source(), {"-fno-vectorize", "-fno-slp-vectorize", "-fno-unroll-loops"}));
+}
+
+Executable ExecutableBuilder::build_with(std::string_view object) const {
+  std::vector<LinkInput> inputs = {{defining_source(), object}};
+  for (std::size_t i = 0; i < other_objects_.size(); ++i) {
+    if (i == defining_) continue;
+    inputs.push_back(
+        {i < workload_->sources.size() ? workload_->sources[i] : workload_->driver, other_objects_[i]});
+  }
+  return link_executable(workload_, target_, inputs);
+}
+
+}  // namespace portent

@@ -1,0 +1,141 @@
+#include "sim/execute/executed_trace.h"
+
+#include <fmt/format.h>
+
+#include <optional>
+
+#include "sim/execute/batch_reader.h"
+
+namespace portent {
+namespace {
+
+// By default a short function warms up until branch predictors have settled, and a long one only once.
+constexpr std::uint32_t enough_warm_up_calls = 4;
+constexpr std::uint64_t enough_warm_up_instructions = 50'000;
+
+/// A round is the workload's calls on fresh buffers, or one run of its driver. The last round is measured.
+class ExecutedTrace final : public Trace {
+ public:
+  explicit ExecutedTrace(Executable executable)
+      : executable_(std::move(executable)), workload_(*executable_.workload), code_(executable_) {
+    start_run();
+    hidden_.emplace(executable_.target, run_->old_qemu());
+    for (const Instruction& instruction :
+         code_.function_around(executable_.function_address & ~std::uint64_t{1})) {
+      hidden_->notice(instruction);
+    }
+    reader_.emplace(*run_, code_, *hidden_);
+    measured_ = is_warm();
+  }
+
+  Batch next() override {
+    const bool starts = run_ && !run_->in_call();
+    if (!run_ || (starts && !reach_call())) return {};
+    const std::span<const Executed> ops = reader_->read();
+    if (ops.empty()) fail(run_->finish().failure);
+    instructions_ += ops.size();
+    const bool starts_call = starts && (driven() || calls_in_round_ == 0);
+    if (!run_->in_call()) {
+      ++calls_;
+      ++calls_in_round_;
+    }
+    return {.ops = ops, .measured = measured_, .starts_call = starts_call};
+  }
+
+  std::vector<std::string> warnings() const override {
+    std::vector<std::string> all = warnings_;
+    if (const auto warning = hidden_->warning()) all.push_back(*warning);
+    return all;
+  }
+
+ private:
+  bool driven() const { return !workload_.driver.empty(); }
+
+  bool is_warm() const {
+    if (workload_.warm_up) return rounds_ >= *workload_.warm_up;
+    return calls_ >= enough_warm_up_calls || instructions_ >= enough_warm_up_instructions;
+  }
+
+  void plan_calls(Plan& plan) {
+    const Architecture architecture = executable_.target.architecture;
+    const CallInputs inputs = make_inputs(workload_, architecture, workload_.params);
+    plan.add_calls(inputs, workload_.warm_up.value_or(enough_warm_up_calls) + 1, workload_.calls);
+    arguments_ = inputs.frame.integers;
+    stack_ = plan.stack_pointer(inputs.frame);
+    const AddressRange room = memory_map(workload_, architecture).buffers;
+    if (inputs.address != room.start) {
+      warnings_.push_back(fmt::format(
+          "the buffers need {} KiB and {} KiB are free on the chip, so they lie in external memory",
+          inputs.memory.size() >> 10, room.size >> 10));
+    }
+  }
+
+  void start_run() {
+    Plan plan(executable_);
+    driven() ? plan.add_driver() : plan_calls(plan);
+    run_.emplace(executable_, plan, Emulation::Detail::instructions, workload_.limits.instructions);
+    if (run_->records().more()) run_->follow_record();
+  }
+
+  /// False if that was the measured round.
+  bool end_round() {
+    if (measured_) {
+      reader_.reset();
+      run_.reset();
+      return false;
+    }
+    ++rounds_;
+    calls_in_round_ = 0;
+    measured_ = is_warm();
+    if (driven()) {
+      start_run();
+      reader_.emplace(*run_, code_, *hidden_);
+    }
+    return true;
+  }
+
+  /// Follows the run into the next call; false if there is none to trace.
+  bool reach_call() {
+    if (!driven() && calls_in_round_ == workload_.calls && !end_round()) return false;
+    while (!run_->in_call()) {
+      if (run_->records().more()) {
+        run_->follow_record();
+        continue;
+      }
+      const std::string failure = run_->finish().failure;
+      if (!failure.empty() || !driven()) fail(failure);
+      if (!end_round()) return false;
+    }
+    if (!driven()) hidden_->start_call(arguments_, stack_);
+    return true;
+  }
+
+  [[noreturn]] void fail(const std::string& failure) const {
+    check(!failure.empty(), "a run that stops early has a reason");
+    throw Error({workload_.path}, failure);
+  }
+
+  Executable executable_;
+  const Workload& workload_;
+  CodeMap code_;
+  std::optional<Emulation> run_;
+  std::optional<HiddenAddresses> hidden_;
+  std::optional<BatchReader> reader_;
+  std::vector<std::uint64_t> arguments_;
+  std::uint64_t stack_ = 0;
+  std::vector<std::string> warnings_;
+
+  bool measured_ = false;
+  std::uint32_t rounds_ = 0;
+  std::uint64_t calls_ = 0;
+  std::uint64_t calls_in_round_ = 0;
+  std::uint64_t instructions_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Trace> trace_program(const Executable& executable) {
+  return std::make_unique<ExecutedTrace>(executable);
+}
+
+}  // namespace portent

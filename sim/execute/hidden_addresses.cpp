@@ -1,0 +1,62 @@
+#include "sim/execute/hidden_addresses.h"
+
+#include <algorithm>
+
+#include "isa/registers.h"
+
+namespace portent {
+
+/// QEMU's helpers for these reach memory without telling plugins.
+bool HiddenAddresses::is_hidden(const Instruction& instruction) const {
+  if (!old_qemu_ || !(instruction.loads || instruction.stores)) return false;
+  if (target_.architecture == Architecture::systemz) {
+    constexpr std::string_view opcodes[] = {"MVC", "XC", "NC", "OC"};
+    return std::ranges::count(opcodes, instruction.view.opcode) != 0;
+  }
+  return target_.architecture == Architecture::aarch64 &&
+         std::ranges::count(instruction.reads, Role::predicate, &RegisterUse::role) != 0;
+}
+
+void HiddenAddresses::notice(const Instruction& instruction) {
+  if (!tracker_ && is_hidden(instruction)) tracker_.emplace(target_);
+}
+
+void HiddenAddresses::start_call(std::span<const std::uint64_t> integer_arguments, std::uint64_t stack) {
+  if (!tracker_) return;
+  RegisterId id = first_integer_register + (target_.architecture == Architecture::systemz ? 2 : 0);
+  for (const std::uint64_t value : integer_arguments) tracker_->set(id++, value);
+  tracker_->set(stack_pointer(target_.architecture), stack);
+}
+
+void HiddenAddresses::complete(std::span<Executed> ops, std::vector<MemoryAccess>& accesses) {
+  if (!tracker_) return;
+  completed_.clear();
+  const MemoryAccess* next = accesses.data();
+  for (Executed& op : ops) {
+    const Instruction& instruction = *op.instruction;
+    if (instruction.index >= hidden_.size()) hidden_.resize(instruction.index + 1);
+    std::optional<bool>& hidden = hidden_[instruction.index];
+    if (!hidden) hidden = is_hidden(instruction);
+
+    const std::span<const MemoryAccess> observed(next, op.access_count);
+    next += op.access_count;
+    const std::span<const MemoryAccess> tracked = tracker_->step(instruction, observed);
+    const bool supply = *hidden && observed.empty();
+    supplied_ |= supply;
+    for (const MemoryAccess& access : supply ? tracked : observed) completed_.push_back(access);
+    if (supply) op.access_count = tracked.size();
+  }
+  accesses.swap(completed_);
+}
+
+std::optional<std::string> HiddenAddresses::warning() const {
+  if (!supplied_) return std::nullopt;
+  if (target_.architecture == Architecture::systemz) {
+    return "QEMU reports no addresses for mvc, xc, nc and oc, so they were worked out symbolically";
+  }
+  return "this QEMU reports no addresses for SVE loads and stores, so they were worked out symbolically; for "
+         "real "
+         "ones, name QEMU 10 in PORTENT_QEMU_AARCH64";
+}
+
+}  // namespace portent

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "isa/address_tracker.h"
+#include "isa/trace.h"
+
+namespace portent {
+
+/// Supplies the addresses that QEMU does not report, by following the program's arithmetic from its
+/// arguments. It costs nothing until it has been shown an instruction that needs it.
+class HiddenAddresses {
+ public:
+  HiddenAddresses(const Target& target, bool old_qemu) : target_(target), old_qemu_(old_qemu) {}
+
+  /// Code that may soon run.
+  void notice(const Instruction& instruction);
+
+  void start_call(std::span<const std::uint64_t> integer_arguments, std::uint64_t stack);
+
+  /// Adds to the accesses of consecutive executions, which lie in order in `accesses`.
+  void complete(std::span<Executed> ops, std::vector<MemoryAccess>& accesses);
+
+  std::optional<std::string> warning() const;
+
+ private:
+  bool is_hidden(const Instruction& instruction) const;
+
+  const Target& target_;
+  bool old_qemu_;
+  bool supplied_ = false;
+  std::optional<AddressTracker> tracker_;
+  std::vector<MemoryAccess> completed_;
+  std::vector<std::optional<bool>> hidden_;  ///< by Instruction::index
+};
+
+}  // namespace portent

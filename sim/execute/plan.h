@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "sim/execute/executable.h"
+#include "sim/execute/inputs.h"
+#include "sim/execute/memory_map.h"
+#include "sim/execute/runtime/plan.h"
+
+namespace portent {
+
+/// The steps that the harness follows in one run.
+class Plan {
+ public:
+  explicit Plan(const Executable& executable);
+
+  /// In each round the buffers are set afresh and the function is called `calls` times.
+  void add_calls(const CallInputs& inputs, unsigned rounds, unsigned calls);
+
+  /// One call, after which the results hold its PortentResult and then the memory.
+  void add_recorded_call(const CallInputs& inputs);
+
+  void add_driver();
+
+  std::string steps() const;
+  const std::string& inputs() const { return inputs_; }
+
+  /// The stack pointer as the function finds it.
+  std::uint64_t stack_pointer(const Frame& frame) const { return frame_address(frame) + portent_frame_stack; }
+
+ private:
+  std::uint64_t frame_address(const Frame& frame) const;
+  std::string encode(const PortentStep& step) const;
+  std::string load(std::uint64_t address, std::string_view bytes);
+
+  const Executable& executable_;
+  Architecture architecture_;
+  AddressRange stack_;
+  std::string steps_;
+  std::string inputs_;
+};
+
+}  // namespace portent

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "sim/execute/plugin/stream.h"
+
+namespace portent {
+
+inline PortentRecord kind_of(std::uint64_t record) {
+  return static_cast<PortentRecord>(record & ((1U << portent_record_bits) - 1));
+}
+
+inline std::uint64_t value_of(std::uint64_t record) { return record >> portent_record_bits; }
+
+/// The pipe from the plugin.
+class RecordStream {
+ public:
+  /// The stream ends once we have waited this long for it in all; the reader's own time does not count.
+  explicit RecordStream(std::chrono::seconds patience);
+  RecordStream(const RecordStream&) = delete;
+  RecordStream& operator=(const RecordStream&) = delete;
+  ~RecordStream();
+
+  int writing_end() const { return writing_end_; }
+  /// Once the writer has inherited its end.
+  void close_writing_end();
+
+  bool more() { return next_ != end_ || refill(); }
+  std::uint64_t peek() const { return *next_; }
+  void skip() { ++next_; }
+  /// Zero at the end of the stream.
+  std::uint64_t take() { return more() ? *next_++ : 0; }
+
+  bool timed_out() const { return patience_.count() <= 0; }
+
+ private:
+  bool refill();
+  std::size_t read_some(char* bytes, std::size_t size);
+
+  int reading_end_ = -1;
+  int writing_end_ = -1;
+  std::chrono::nanoseconds patience_;
+  std::vector<std::uint64_t> buffer_;
+  const std::uint64_t* next_ = nullptr;
+  const std::uint64_t* end_ = nullptr;
+};
+
+}  // namespace portent

@@ -1,0 +1,21 @@
+/* MPS3 AN547: code in the instruction TCM, all else with the data. QEMU loads each section where it runs. */
+MEMORY {
+  code (rx) : ORIGIN = 0, LENGTH = 512K
+  data (rw) : ORIGIN = portent_data_start, LENGTH = portent_data_size
+}
+
+SECTIONS {
+  /DISCARD/ : { *(.ARM.exidx .ARM.exidx.* .ARM.extab .ARM.extab.*) }
+  .vectors : { KEEP(*(.vectors)) } > code
+  .text 0x400 : { INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(*) } > code
+  .init_array : {
+    portent_constructors = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+    portent_constructors_end = .;
+  } > data
+  .tdata : ALIGN(8) { portent_thread_data = .; *(.tdata .tdata.* .tbss .tbss.*) } > data
+  .bss : { *(.bss .bss.* COMMON) } > data
+  .data : { INPUT_SECTION_FLAGS(SHF_ALLOC) *(*) } > data
+  __heap_start = ALIGN(8);
+  __heap_end = ORIGIN(data) + LENGTH(data);
+}

@@ -1,0 +1,40 @@
+#pragma once
+
+// What Portent tells the harness to do. Both sides include this; the files are in the target's byte order.
+
+#include <stdint.h>
+
+#define PORTENT_PLAN_FILE "portent.plan"        // a sequence of PortentStep
+#define PORTENT_INPUTS_FILE "portent.inputs"    // bytes for the load steps
+#define PORTENT_RESULTS_FILE "portent.results"  // what the call and save steps write, in order
+#define PORTENT_FAULT_FILE "portent.fault"      // one PortentFault, after a crash
+
+enum PortentStepKind {
+  portent_map,   ///< make `size` bytes at `address` usable
+  portent_load,  ///< copy `size` bytes from `operand` in the inputs file to `address`
+  portent_call,  ///< call `operand` with the frame at `address`, and write a PortentResult
+  portent_save,  ///< write `size` bytes from `address`
+  portent_main,  ///< call the driver's main, at `operand`, likewise; exit with its status
+  portent_end,
+};
+
+struct PortentStep {
+  uint64_t kind;
+  uint64_t address;
+  uint64_t size;
+  uint64_t operand;
+};
+
+/// A frame is the integer argument registers, the floating-point ones, then the top of the callee's stack.
+enum PortentFrame { portent_frame_floats = 64, portent_frame_stack = 128 };
+
+struct PortentResult {
+  uint64_t integer;
+  uint64_t floating;
+};
+
+struct PortentFault {
+  uint64_t signal;  ///< Linux's number, on every target
+  uint64_t instruction;
+  uint64_t address;
+};

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/target.h"
+#include "sim/execute/workload.h"
+
+namespace portent {
+
+struct Definition {
+  std::string name;
+  std::uint64_t address = 0;
+  bool global = false;
+  bool code = false;
+};
+
+/// What linking needs to know of an ELF file.
+struct SymbolTable {
+  std::vector<Definition> defined;
+  std::vector<std::string> undefined;
+  bool needs_start_up = false;  ///< it has constructors or thread-local data
+};
+
+/// Refuses a file for another architecture; `name` is for messages.
+SymbolTable read_symbols(std::string_view elf, const std::string& name, Architecture architecture);
+
+struct FoundFunction {
+  std::size_t table = 0;
+  Definition definition;
+};
+
+/// The workload's function, by its symbol or its C++ name. Throws unless exactly one is defined.
+FoundFunction find_function(const Workload& workload, std::span<const SymbolTable> tables);
+
+}  // namespace portent

@@ -1,0 +1,221 @@
+#include "sim/execute/workload.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <algorithm>
+
+#include "isa/support/files.h"
+#include "isa/support/yaml.h"
+#include "sim/execute/call_reader.h"
+
+namespace portent {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::int64_t max_calls = 100'000;
+constexpr std::int64_t max_warm_up = 100;
+constexpr std::size_t max_sources = 1000;
+constexpr std::size_t max_verify_sizes = 1000;
+constexpr std::string_view path_flags[] = {"-I", "-isystem", "-iquote", "-include", "-L"};
+
+std::vector<std::string> names_of(const Params& params) {
+  std::vector<std::string> names;
+  for (const auto& [name, value] : params) names.push_back(name);
+  return names;
+}
+
+std::string offer_params(const std::string& typed, const Params& params) {
+  if (params.empty()) return "; the workload has no 'params'";
+  const std::string nearest = did_you_mean(typed, names_of(params));
+  return nearest.empty() ? fmt::format("; the workload has {}", fmt::join(names_of(params), ", ")) : nearest;
+}
+
+Params read_params(const YamlNode* node, const std::vector<std::string>& overrides) {
+  Params params;
+  for (const YamlNode& entry : node != nullptr ? node->as_map() : std::span<const YamlNode>()) {
+    const Expression value(entry.as_text(), entry.location);
+    if (!value.references().empty())
+      entry.fail(fmt::format("the param '{}' must be a whole number", entry.key));
+    params[entry.key] = evaluate(value, {});
+  }
+  for (const std::string& setting : overrides) {
+    const SourceLocation where{"--param " + setting};
+    const auto [left, value] = llvm::StringRef(setting).split('=');
+    const std::string name = left.trim().str();
+    if (value.empty()) throw Error(where, "write it as NAME=N");
+    if (!params.contains(name))
+      throw Error(where, fmt::format("unknown param '{}'{}", name, offer_params(name, params)));
+    params[name] = evaluate(Expression(value, where), {});
+  }
+  return params;
+}
+
+/// An item of a list is one flag, blanks and all, unless it plainly holds several words.
+bool holds_several_flags(llvm::StringRef item) {
+  const auto [head, tail] = item.split(' ');
+  return tail.ltrim().starts_with("-") || std::ranges::count(path_flags, std::string_view(head)) != 0 ||
+         head == "-D" || head == "-U" || head == "-mllvm" || head == "-Xclang";
+}
+
+std::vector<std::string> read_flags(const YamlNode& node, const fs::path& folder) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  for (const YamlNode& item : node.as_list()) {
+    if (node.is_list() && !holds_several_flags(item.as_text())) {
+      words.push_back(item.text.c_str());
+    } else {
+      llvm::cl::TokenizeGNUCommandLine(item.as_text(), saver, words);
+    }
+  }
+  std::vector<std::string> flags;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    const auto* option = std::ranges::find_if(path_flags, [&](auto name) { return word.starts_with(name); });
+    if (option == std::end(path_flags)) {
+      flags.emplace_back(word);
+      continue;
+    }
+    if (word == *option && ++i == words.size()) node.fail(fmt::format("{} needs a path", word));
+    const fs::path path = folder / (word == *option ? words[i] : word.substr(option->size()));
+    // -include also searches the -I folders.
+    const bool searched = *option == "-include" && !fs::exists(path);
+    flags.push_back(std::string(*option) + (searched ? path.lexically_relative(folder) : path).string());
+  }
+  return flags;
+}
+
+fs::path read_source(const YamlNode& node, const Workload& workload) {
+  constexpr std::string_view kinds[] = {".c", ".cpp", ".cc", ".cxx", ".ll", ".bc", ".s", ".S", ".o"};
+  fs::path path = read_path(node, workload);
+  if (std::ranges::count(kinds, path.extension().string()) == 0) {
+    node.fail(fmt::format("'{}' is not a source: its name must end in {}", node.text, fmt::join(kinds, " ")));
+  }
+  return path;
+}
+
+void read_program(const YamlNode& root, const WorkloadOverrides& overrides, Workload& workload) {
+  const YamlNode& sources = root.at("sources");
+  if (sources.as_list().empty() || sources.as_list().size() > max_sources) {
+    sources.fail(fmt::format("'sources' must name from 1 to {} files", max_sources));
+  }
+  for (const YamlNode& item : sources.as_list()) workload.sources.push_back(read_source(item, workload));
+  workload.function = overrides.function.empty() ? root.at("function").as_text() : overrides.function;
+
+  workload.flags = {"-O3"};
+  if (const YamlNode* flags = root.find("flags")) {
+    std::ranges::move(read_flags(*flags, workload.folder()), std::back_inserter(workload.flags));
+  }
+  workload.flags.insert(workload.flags.end(), overrides.flags.begin(), overrides.flags.end());
+
+  if (const YamlNode* architectures = root.find("architectures")) {
+    for (const YamlNode& item : architectures->as_list()) {
+      const auto architecture = static_cast<Architecture>(item.as_choice({"aarch64", "thumb", "systemz"}));
+      workload.architectures.emplace_back(to_string(architecture));
+    }
+  }
+  if (const YamlNode* driver = root.find("driver")) {
+    workload.driver = read_source(*driver, workload);
+    for (const char* key : {"buffers", "args", "returns", "calls", "verify_sizes"}) {
+      if (const YamlNode* node = root.find(key))
+        node->fail(fmt::format("'driver' replaces '{}'; remove one", key));
+    }
+  }
+}
+
+std::optional<double> read_bound(const YamlNode* node) {
+  if (node == nullptr) return std::nullopt;
+  if (node->as_number() < 0) node->fail("a tolerance cannot be negative");
+  return node->as_number();
+}
+
+void read_checks(const YamlNode& root, Workload& workload) {
+  if (const YamlNode* tolerance = root.find("tolerance")) {
+    tolerance->allow_keys({"relative", "absolute"});
+    workload.tolerance = {read_bound(tolerance->find("relative")), read_bound(tolerance->find("absolute"))};
+  }
+  if (const YamlNode* sizes = root.find("verify_sizes")) {
+    if (sizes->as_list().size() > max_verify_sizes)
+      sizes->fail(fmt::format("more than {} sizes", max_verify_sizes));
+    workload.verify_sizes.emplace();
+    for (const YamlNode& item : sizes->as_list()) {
+      workload.verify_sizes->push_back(item.as_integer(0, max_buffer_bytes));
+    }
+  }
+}
+
+void read_run(const YamlNode& root, Workload& workload) {
+  workload.calls = root.integer_or("calls", 1, 1, max_calls);
+  if (const YamlNode* warm_up = root.find("warm_up")) workload.warm_up = warm_up->as_integer(0, max_warm_up);
+  if (const YamlNode* memory = root.find("memory")) {
+    workload.memory = static_cast<Workload::Memory>(memory->as_choice({"tcm", "sram", "external"}));
+  }
+  if (const YamlNode* node = root.find("limits")) {
+    node->allow_keys({"instructions", "seconds"});
+    RunLimits& limits = workload.limits;
+    limits.instructions = node->integer_or("instructions", limits.instructions, 1, 1'000'000'000'000);
+    limits.wall_time = std::chrono::seconds(node->integer_or("seconds", limits.wall_time.count(), 1, 86'400));
+  }
+}
+
+}  // namespace
+
+fs::path Workload::folder() const { return fs::absolute(path).parent_path(); }
+
+std::optional<std::int64_t> Workload::elements() const {
+  if (!work) return std::nullopt;
+  return evaluate(*work, params) * calls;
+}
+
+std::optional<std::string> Workload::size_param() const {
+  if (!work || work->references().empty()) return std::nullopt;
+  return work->references().front().name;
+}
+
+Workload load_workload(const fs::path& path, const WorkloadOverrides& overrides) {
+  return parse_workload(read_text(path, max_yaml_bytes), path, overrides);
+}
+
+Workload parse_workload(std::string_view text, const fs::path& path, const WorkloadOverrides& overrides) {
+  const YamlNode root = parse_yaml(text, path.string());
+  const std::int64_t version = root.integer_or("version", 1, 1, 1'000'000);
+  if (version > workload_version) {
+    root.at("version").fail(fmt::format(
+        "this workload is version {}, but this Portent reads up to version {}", version, workload_version));
+  }
+  root.allow_keys({"version", "sources", "function", "flags", "architectures", "driver", "params", "buffers",
+                   "args", "returns", "work", "tolerance", "verify_sizes", "calls", "warm_up", "memory",
+                   "limits"});
+
+  Workload workload{.path = path};
+  workload.name = path.stem() == "workload"
+                      ? (workload.folder() / "").lexically_normal().parent_path().filename()
+                      : path.stem();
+  workload.params = read_params(root.find("params"), overrides.params);
+  read_program(root, overrides, workload);
+  read_call(root, workload);
+  read_checks(root, workload);
+  read_run(root, workload);
+  return workload;
+}
+
+std::int64_t evaluate(const Expression& expression, const Params& params) {
+  return expression.evaluate([&](const std::string& name, std::span<const std::int64_t> arguments) {
+    const auto found = params.find(name);
+    if (found != params.end() && arguments.empty()) return found->second;
+    throw Error(expression.location(), fmt::format("unknown param '{}'{}", name, offer_params(name, params)));
+  });
+}
+
+double real_value(const Number& number, const Params& params) {
+  if (const double* real = std::get_if<double>(&number)) return *real;
+  return static_cast<double>(evaluate(std::get<Expression>(number), params));
+}
+
+}  // namespace portent
