@@ -18,7 +18,7 @@ class Agreement {
  public:
   Agreement(const Workload& workload, Architecture architecture, bool relaxed);
 
-  /// The first guard byte that a call changed. `outcome` is what Plan::add_recorded_call records.
+  /// The first guard byte that a call changed. `outcome` is what HarnessPlan::add_recorded_call records.
   std::optional<std::string> overrun(const CallInputs& inputs, std::string_view outcome) const;
 
   /// The first overrun, or difference in the return value or a buffer.

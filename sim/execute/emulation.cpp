@@ -31,9 +31,9 @@ void mirror_folder(const fs::path& from, const fs::path& to) {
 
 std::string describe_access(std::uint64_t address, const MemoryMap& map) {
   constexpr std::uint64_t near = 1 << 16;
-  const char* hint = address < 1024                                              ? ", through a null pointer"
-                     : AddressRange{map.stack.start - near, near}.holds(address) ? ", as the stack overflowed"
-                                                                                 : ", outside every buffer";
+  const char* hint = address < 1024                                            ? ", through a null pointer"
+                     : MemorySpan{map.stack.start - near, near}.holds(address) ? ", as the stack overflowed"
+                                                                               : ", outside every buffer";
   return fmt::format("it touched address {:#x}{}", address, hint);
 }
 
@@ -63,7 +63,7 @@ std::string last_words(const ProcessResult& result) {
 
 }  // namespace
 
-Emulation::Emulation(const Executable& executable, const Plan& plan, Detail detail,
+Emulation::Emulation(const Executable& executable, const HarnessPlan& plan, Detail detail,
                      std::uint64_t instruction_limit)
     : executable_(executable),
       instruction_limit_(instruction_limit),

@@ -7,7 +7,7 @@
 #include "isa/support/files.h"
 #include "isa/support/process.h"
 #include "sim/execute/executable.h"
-#include "sim/execute/plan.h"
+#include "sim/execute/harness_plan.h"
 #include "sim/execute/record_stream.h"
 
 namespace portent {
@@ -24,7 +24,8 @@ class Emulation {
  public:
   enum class Detail : std::uint8_t { calls, instructions };
 
-  Emulation(const Executable& executable, const Plan& plan, Detail detail, std::uint64_t instruction_limit);
+  Emulation(const Executable& executable, const HarnessPlan& plan, Detail detail,
+            std::uint64_t instruction_limit);
 
   RecordStream& records() { return records_; }
 

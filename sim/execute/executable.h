@@ -44,9 +44,10 @@ class ExecutableBuilder {
   /// With the bytes of a relocatable object in place of that source.
   Executable build_with(std::string_view object) const;
 
- private:
+  /// The relocatable object that clang makes of a source, with the workload's flags.
   std::string compile(const std::filesystem::path& source, std::vector<std::string> more_flags = {}) const;
 
+ private:
   std::shared_ptr<const Workload> workload_;
   Target target_;
   std::size_t defining_ = 0;

@@ -56,13 +56,13 @@ class ExecutedTrace final : public Trace {
     return calls_ >= enough_warm_up_calls || instructions_ >= enough_warm_up_instructions;
   }
 
-  void plan_calls(Plan& plan) {
+  void plan_calls(HarnessPlan& plan) {
     const Architecture architecture = executable_.target.architecture;
     const CallInputs inputs = make_inputs(workload_, architecture, workload_.params);
     plan.add_calls(inputs, workload_.warm_up.value_or(enough_warm_up_calls) + 1, workload_.calls);
     arguments_ = inputs.frame.integers;
     stack_ = plan.stack_pointer(inputs.frame);
-    const AddressRange room = memory_map(workload_, architecture).buffers;
+    const MemorySpan room = memory_map(workload_, architecture).buffers;
     if (inputs.address != room.start) {
       warnings_.push_back(fmt::format(
           "the buffers need {} KiB and {} KiB are free on the chip, so they lie in external memory",
@@ -71,7 +71,7 @@ class ExecutedTrace final : public Trace {
   }
 
   void start_run() {
-    Plan plan(executable_);
+    HarnessPlan plan(executable_);
     driven() ? plan.add_driver() : plan_calls(plan);
     run_.emplace(executable_, plan, Emulation::Detail::instructions, workload_.limits.instructions);
     if (run_->records().more()) run_->follow_record();

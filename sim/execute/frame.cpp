@@ -17,7 +17,7 @@ class FrameWriter {
     frame_.bytes.resize(portent_frame_stack + (architecture == Architecture::systemz ? z_save_area : 0));
   }
 
-  void add(Value value) {
+  void add(PassedValue value) {
     value.bits = widen(value.type, value.bits);
     const bool in_register = architecture_ == Architecture::thumb
                                  ? (is_float(value.type) ? add_thumb_float(value) : add_thumb_integer(value))
@@ -29,16 +29,16 @@ class FrameWriter {
     put(offset, slot, value.bits);
   }
 
-  Frame finish() { return std::move(frame_); }
+  CallFrame finish() { return std::move(frame_); }
 
  private:
-  static std::size_t thumb_slot(Value value) { return std::max<std::size_t>(size_of(value.type), 4); }
+  static std::size_t thumb_slot(PassedValue value) { return std::max<std::size_t>(size_of(value.type), 4); }
 
   void put(std::size_t offset, std::size_t size, std::uint64_t bits) {
     store_bits(architecture_, &frame_.bytes[offset], size, bits);
   }
 
-  bool add_integer(Value value) {
+  bool add_integer(PassedValue value) {
     if (frame_.integers.size() == (architecture_ == Architecture::systemz ? 5 : 8)) return false;
     put(8 * frame_.integers.size(), 8, value.bits);
     frame_.integers.push_back(value.bits);
@@ -46,14 +46,14 @@ class FrameWriter {
   }
 
   /// A short float lies in the bytes of a register that a load takes from the lowest address.
-  bool add_float(Value value) {
+  bool add_float(PassedValue value) {
     if (floats_ == (architecture_ == Architecture::systemz ? 4 : 8)) return false;
     put(portent_frame_floats + 8 * floats_++, size_of(value.type), value.bits);
     return true;
   }
 
   /// A 64-bit integer takes an even-numbered pair; after one on the stack, no register is used.
-  bool add_thumb_integer(Value value) {
+  bool add_thumb_integer(PassedValue value) {
     const std::size_t words = thumb_slot(value) / 4;
     const std::size_t first = llvm::alignTo(frame_.integers.size(), words);
     frame_.integers.resize(std::min<std::size_t>(first + words, 4));
@@ -64,7 +64,7 @@ class FrameWriter {
   }
 
   /// A float fills the lowest free s register, even one that an earlier double skipped.
-  bool add_thumb_float(Value value) {
+  bool add_thumb_float(PassedValue value) {
     const unsigned words = thumb_slot(value) / 4;
     for (unsigned first = 0; first < 16; first += words) {
       const unsigned wanted = ((1U << words) - 1) << first;
@@ -78,16 +78,16 @@ class FrameWriter {
   }
 
   Architecture architecture_;
-  Frame frame_;
+  CallFrame frame_;
   std::size_t floats_ = 0;
   unsigned s_registers_used_ = 0;
 };
 
 }  // namespace
 
-Frame make_frame(Architecture architecture, std::span<const Value> arguments) {
+CallFrame make_frame(Architecture architecture, std::span<const PassedValue> arguments) {
   FrameWriter writer(architecture);
-  for (const Value& argument : arguments) writer.add(argument);
+  for (const PassedValue& argument : arguments) writer.add(argument);
   return writer.finish();
 }
 

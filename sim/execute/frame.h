@@ -10,18 +10,18 @@
 
 namespace portent {
 
-struct Value {
+struct PassedValue {
   ElementType type = ElementType::i64;  ///< resolved
   std::uint64_t bits = 0;
 };
 
 /// Arguments as the architecture's calling convention places them, in the form that the harness loads.
-struct Frame {
+struct CallFrame {
   std::string bytes;                    ///< see PortentFrame
   std::vector<std::uint64_t> integers;  ///< the integer argument registers that are used, in order
 };
 
-Frame make_frame(Architecture architecture, std::span<const Value> arguments);
+CallFrame make_frame(Architecture architecture, std::span<const PassedValue> arguments);
 
 /// The value that a function returned, from the PortentResult at `result`.
 std::uint64_t returned_bits(Architecture architecture, ElementType type, const char* result);

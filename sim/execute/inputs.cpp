@@ -153,8 +153,8 @@ void fill_guards(CallInputs& inputs) {
   fill(end, inputs.memory.size());
 }
 
-Value value_of(const Argument& argument, const CallInputs& inputs, Architecture architecture,
-               const Params& params) {
+PassedValue value_of(const Argument& argument, const CallInputs& inputs, Architecture architecture,
+                     const Params& params) {
   const ElementType type = resolve(argument.type, architecture);
   if (!argument.buffer) return {type, bits_of(argument.value, type, params)};
   const PlacedBuffer& place = inputs.buffers[*argument.buffer];
@@ -173,11 +173,10 @@ CallInputs make_inputs(const Workload& workload, Architecture architecture, cons
   for (std::size_t i = 0; i < inputs.buffers.size(); ++i) {
     Filler(workload.buffers[i], inputs.buffers[i], architecture, params, inputs.memory.data()).fill();
   }
-  std::vector<Value> values(workload.arguments.size());
-  std::ranges::transform(workload.arguments, values.begin(), [&](const Argument& argument) {
-    return value_of(argument, inputs, architecture, params);
-  });
-  inputs.frame = make_frame(architecture, values);
+  for (const Argument& argument : workload.arguments) {
+    inputs.arguments.push_back(value_of(argument, inputs, architecture, params));
+  }
+  inputs.frame = make_frame(architecture, inputs.arguments);
   return inputs;
 }
 

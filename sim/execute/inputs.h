@@ -26,7 +26,8 @@ struct CallInputs {
   std::uint64_t address = 0;
   std::string memory;                 ///< every buffer, with guard bytes around each
   std::vector<PlacedBuffer> buffers;  ///< in the workload's order
-  Frame frame;
+  std::vector<PassedValue> arguments;
+  CallFrame frame;
 };
 
 /// A buffer's contents depend on its own name and description only, not on the target or other buffers.

@@ -26,7 +26,7 @@ void append(Arguments& arguments, const Arguments& more) {
 bool needs_libraries(std::span<const SymbolTable> tables) {
   std::set<std::string_view> defined;
   for (const SymbolTable& table : tables) {
-    for (const Definition& definition : table.defined) {
+    for (const DefinedSymbol& definition : table.defined) {
       if (definition.global) defined.insert(definition.name);
     }
   }
@@ -111,7 +111,7 @@ Arguments link_command(const Workload& workload, const Target& target, Arguments
 /// ELF lists local symbols first, so the last of a name is the global one.
 std::uint64_t pointer_to(const std::string& name, const SymbolTable& linked, const Executable& executable) {
   const auto found =
-      std::ranges::find(linked.defined.rbegin(), linked.defined.rend(), name, &Definition::name);
+      std::ranges::find(linked.defined.rbegin(), linked.defined.rend(), name, &DefinedSymbol::name);
   if (found == linked.defined.rend())
     throw Error({executable.workload->path}, fmt::format("nothing defines '{}'", name));
   return found->address | (executable.target.architecture == Architecture::thumb ? 1 : 0);
@@ -136,7 +136,7 @@ Executable link_executable(std::shared_ptr<const Workload> workload, const Targe
         folder.write(fmt::format("{}-{}.o", tables.size(), input.source.stem().string()), input.object));
     tables.push_back(read_symbols(input.object, input.source, target.architecture));
   }
-  const Definition function = find_function(*workload, tables).definition;
+  const DefinedSymbol function = find_function(*workload, tables).definition;
   const fs::path harness = data_path(fmt::format("harness/{}.o", to_string(target.architecture)));
   common.push_back(harness);
   tables.push_back(read_symbols(read_bytes(harness), harness, target.architecture));

@@ -8,7 +8,7 @@ constexpr std::uint64_t mib = 1 << 20;
 
 /// The MPS3 AN547 board. The stack is lowest in the data TCM, so that an overflow faults.
 MemoryMap cortex_m_map(const Workload& workload) {
-  constexpr AddressRange external{0x7000'0000, 768 * mib};
+  constexpr MemorySpan external{0x7000'0000, 768 * mib};
   MemoryMap map{.stack = {0x2000'0000, 64 * kib}, .large_buffers = external};
   switch (workload.memory) {
     case Workload::Memory::tcm:
@@ -32,7 +32,7 @@ MemoryMap cortex_m_map(const Workload& workload) {
 MemoryMap memory_map(const Workload& workload, Architecture architecture) {
   if (architecture == Architecture::thumb) return cortex_m_map(workload);
   // Above 4 GiB, so that a truncated pointer faults.
-  constexpr AddressRange buffers{0x4'0000'0000, 1024 * mib};
+  constexpr MemorySpan buffers{0x4'0000'0000, 1024 * mib};
   return {.code = 0x200'0000,
           .stack = {0x3'0000'0000, 64 * mib},
           .data = {0x800'0000, 1024 * mib},

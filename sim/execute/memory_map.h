@@ -7,7 +7,7 @@
 
 namespace portent {
 
-struct AddressRange {
+struct MemorySpan {
   std::uint64_t start = 0;
   std::uint64_t size = 0;
 
@@ -19,10 +19,10 @@ struct AddressRange {
 /// addresses.
 struct MemoryMap {
   std::uint64_t code = 0;
-  AddressRange stack;
-  AddressRange data;  ///< globals and the heap
-  AddressRange buffers;
-  AddressRange large_buffers;  ///< for those that outgrow `buffers`
+  MemorySpan stack;
+  MemorySpan data;  ///< globals and the heap
+  MemorySpan buffers;
+  MemorySpan large_buffers;  ///< for those that outgrow `buffers`
 };
 
 MemoryMap memory_map(const Workload& workload, Architecture architecture);

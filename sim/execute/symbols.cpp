@@ -40,7 +40,7 @@ template <typename Matches>
 std::vector<FoundFunction> select_code(std::span<const SymbolTable> tables, Matches matches) {
   std::vector<FoundFunction> found;
   for (std::size_t i = 0; i < tables.size(); ++i) {
-    for (const Definition& definition : tables[i].defined) {
+    for (const DefinedSymbol& definition : tables[i].defined) {
       if (definition.code && matches(definition)) found.push_back({i, definition});
     }
   }
@@ -49,7 +49,7 @@ std::vector<FoundFunction> select_code(std::span<const SymbolTable> tables, Matc
 
 [[noreturn]] void fail_undefined(const Workload& workload, std::span<const SymbolTable> tables) {
   std::vector<std::string> names;
-  for (const FoundFunction& each : select_code(tables, [](const Definition& one) { return one.global; })) {
+  for (const FoundFunction& each : select_code(tables, [](const DefinedSymbol& one) { return one.global; })) {
     names.push_back(source_name(each.definition.name));
   }
   const std::string nearest = did_you_mean(workload.function, names);
@@ -92,22 +92,21 @@ SymbolTable read_symbols(std::string_view elf, const std::string& name, Architec
 
 FoundFunction find_function(const Workload& workload, std::span<const SymbolTable> tables) {
   const std::string& wanted = workload.function;
-  auto found = select_code(tables, [&](const Definition& one) { return one.name == wanted; });
+  auto found = select_code(tables, [&](const DefinedSymbol& one) { return one.name == wanted; });
   if (found.empty()) {
-    found = select_code(tables, [&](const Definition& one) {
+    found = select_code(tables, [&](const DefinedSymbol& one) {
       const std::string name = source_name(one.name);
       return name == wanted || name.ends_with("::" + wanted) || llvm::demangle(one.name) == wanted;
     });
   }
   if (found.empty()) fail_undefined(workload, tables);
-  std::ranges::stable_partition(found, [](const FoundFunction& one) { return one.definition.global; });
   for (const FoundFunction& other : found) {
     if (other.definition.name == found[0].definition.name) continue;
     throw Error({workload.path},
                 fmt::format("'{}' is overloaded; write '{}' or '{}'", wanted,
                             llvm::demangle(found[0].definition.name), llvm::demangle(other.definition.name)));
   }
-  return found[0];
+  return *std::ranges::max_element(found, {}, [](const FoundFunction& one) { return one.definition.global; });
 }
 
 }  // namespace portent

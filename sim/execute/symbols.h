@@ -11,7 +11,7 @@
 
 namespace portent {
 
-struct Definition {
+struct DefinedSymbol {
   std::string name;
   std::uint64_t address = 0;
   bool global = false;
@@ -20,7 +20,7 @@ struct Definition {
 
 /// What linking needs to know of an ELF file.
 struct SymbolTable {
-  std::vector<Definition> defined;
+  std::vector<DefinedSymbol> defined;
   std::vector<std::string> undefined;
   bool needs_start_up = false;  ///< it has constructors or thread-local data
 };
@@ -30,7 +30,7 @@ SymbolTable read_symbols(std::string_view elf, const std::string& name, Architec
 
 struct FoundFunction {
   std::size_t table = 0;
-  Definition definition;
+  DefinedSymbol definition;
 };
 
 /// The workload's function, by its symbol or its C++ name. Throws unless exactly one is defined.

@@ -60,7 +60,7 @@ struct Verifier::State {
   }
 
   Outcomes run(const Executable& executable) const {
-    Plan plan(executable);
+    HarnessPlan plan(executable);
     if (driven()) plan.add_driver();
     for (const Case& each : cases) plan.add_recorded_call(each.inputs);
     Emulation emulation(executable, plan, Emulation::Detail::calls, instruction_limit(executable));

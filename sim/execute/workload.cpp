@@ -184,11 +184,7 @@ Workload load_workload(const fs::path& path, const WorkloadOverrides& overrides)
 
 Workload parse_workload(std::string_view text, const fs::path& path, const WorkloadOverrides& overrides) {
   const YamlNode root = parse_yaml(text, path.string());
-  const std::int64_t version = root.integer_or("version", 1, 1, 1'000'000);
-  if (version > workload_version) {
-    root.at("version").fail(fmt::format(
-        "this workload is version {}, but this Portent reads up to version {}", version, workload_version));
-  }
+  check_format_version(root, workload_version);
   root.allow_keys({"version", "sources", "function", "flags", "architectures", "driver", "params", "buffers",
                    "args", "returns", "work", "tolerance", "verify_sizes", "calls", "warm_up", "memory",
                    "limits"});

@@ -31,7 +31,7 @@ struct Buffer {
 
   std::string name;
   ElementType type = ElementType::u8;
-  Expression count;
+  Expression count{0};
   Fill fill = Fill::zero;
   std::vector<Number> values;  ///< repeated to fill the buffer
   std::vector<Number> range;   ///< empty, or the least and the greatest random value
@@ -43,9 +43,9 @@ struct Buffer {
 
 struct Argument {
   std::optional<std::size_t> buffer;  ///< of a pointer; several arguments may point into one buffer
-  Expression offset;                  ///< in elements
+  Expression offset{0};               ///< in elements
   ElementType type = ElementType::size;
-  Number value;
+  Number value{Expression(0)};
 };
 
 /// Two floats agree when |a - b| <= absolute + relative * max(|a|, |b|).

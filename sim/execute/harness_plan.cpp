@@ -1,4 +1,4 @@
-#include "sim/execute/plan.h"
+#include "sim/execute/harness_plan.h"
 
 #include <llvm/Support/MathExtras.h>
 
@@ -10,13 +10,13 @@ constexpr std::uint64_t stack_headroom = 256;
 
 }  // namespace
 
-Plan::Plan(const Executable& executable)
+HarnessPlan::HarnessPlan(const Executable& executable)
     : executable_(executable),
       architecture_(executable.target.architecture),
       stack_(memory_map(*executable.workload, architecture_).stack),
       steps_(encode({portent_map, stack_.start, stack_.size})) {}
 
-std::string Plan::encode(const PortentStep& step) const {
+std::string HarnessPlan::encode(const PortentStep& step) const {
   std::string bytes(sizeof step, '\0');
   char* next = bytes.data();
   for (const std::uint64_t field : {step.kind, step.address, step.size, step.operand}) {
@@ -26,17 +26,17 @@ std::string Plan::encode(const PortentStep& step) const {
   return bytes;
 }
 
-std::string Plan::load(std::uint64_t address, std::string_view bytes) {
+std::string HarnessPlan::load(std::uint64_t address, std::string_view bytes) {
   if (bytes.empty()) return {};
   inputs_ += bytes;
   return encode({portent_load, address, bytes.size(), inputs_.size() - bytes.size()});
 }
 
-std::uint64_t Plan::frame_address(const Frame& frame) const {
+std::uint64_t HarnessPlan::frame_address(const CallFrame& frame) const {
   return llvm::alignDown(stack_.end() - stack_headroom - frame.bytes.size(), 64);
 }
 
-void Plan::add_calls(const CallInputs& inputs, unsigned rounds, unsigned calls) {
+void HarnessPlan::add_calls(const CallInputs& inputs, unsigned rounds, unsigned calls) {
   if (!inputs.memory.empty()) steps_ += encode({portent_map, inputs.address, inputs.memory.size()});
   const std::uint64_t frame = frame_address(inputs.frame);
   const std::string set_buffers = load(inputs.address, inputs.memory);
@@ -48,23 +48,23 @@ void Plan::add_calls(const CallInputs& inputs, unsigned rounds, unsigned calls) 
   }
 }
 
-void Plan::add_recorded_call(const CallInputs& inputs) {
+void HarnessPlan::add_recorded_call(const CallInputs& inputs) {
   add_calls(inputs, 1, 1);
   if (!inputs.memory.empty()) steps_ += encode({portent_save, inputs.address, inputs.memory.size()});
 }
 
-void Plan::add_driver() {
+void HarnessPlan::add_driver() {
   const ElementType pointer = resolve(ElementType::size, architecture_);
   const std::uint64_t argv = stack_.end() - stack_headroom;
   std::string words = std::string(2 * size_of(pointer), '\0') + "driver";
   store_bits(architecture_, words.data(), size_of(pointer), argv + 2 * size_of(pointer));
-  const Value arguments[] = {{ElementType::i32, 1}, {pointer, argv}};
-  const Frame frame = make_frame(architecture_, arguments);
+  const PassedValue arguments[] = {{ElementType::i32, 1}, {pointer, argv}};
+  const CallFrame frame = make_frame(architecture_, arguments);
   steps_ += load(argv, words);
   steps_ += load(frame_address(frame), frame.bytes);
   steps_ += encode({portent_main, frame_address(frame), 0, executable_.main_address});
 }
 
-std::string Plan::steps() const { return steps_ + encode({portent_end}); }
+std::string HarnessPlan::steps() const { return steps_ + encode({portent_end}); }
 
 }  // namespace portent

@@ -12,9 +12,9 @@
 namespace portent {
 
 /// The steps that the harness follows in one run.
-class Plan {
+class HarnessPlan {
  public:
-  explicit Plan(const Executable& executable);
+  explicit HarnessPlan(const Executable& executable);
 
   /// In each round the buffers are set afresh and the function is called `calls` times.
   void add_calls(const CallInputs& inputs, unsigned rounds, unsigned calls);
@@ -28,16 +28,18 @@ class Plan {
   const std::string& inputs() const { return inputs_; }
 
   /// The stack pointer as the function finds it.
-  std::uint64_t stack_pointer(const Frame& frame) const { return frame_address(frame) + portent_frame_stack; }
+  std::uint64_t stack_pointer(const CallFrame& frame) const {
+    return frame_address(frame) + portent_frame_stack;
+  }
 
  private:
-  std::uint64_t frame_address(const Frame& frame) const;
+  std::uint64_t frame_address(const CallFrame& frame) const;
   std::string encode(const PortentStep& step) const;
   std::string load(std::uint64_t address, std::string_view bytes);
 
   const Executable& executable_;
   Architecture architecture_;
-  AddressRange stack_;
+  MemorySpan stack_;
   std::string steps_;
   std::string inputs_;
 };

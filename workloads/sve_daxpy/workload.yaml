@@ -1,0 +1,10 @@
+# A predicated SVE loop for any vector length; it needs a core with SVE.
+sources: [sve_daxpy.c]
+function: sve_daxpy
+architectures: [aarch64]
+params: {n: 1001}
+buffers:
+  y: {type: f64, count: n, fill: random}
+  x: {type: f64, count: n, fill: random}
+args: [y, x, {f64: 1.5}, n]
+work: n
