@@ -9,6 +9,10 @@
 
 namespace portent {
 
+inline std::uint64_t address_mask(Architecture architecture) {
+  return ~std::uint64_t{0} >> (architecture == Architecture::thumb ? 32 : 0);
+}
+
 /// Follows integer arithmetic through a stream of instructions, to say which bytes each one touches.
 /// A value that it cannot know becomes an arbitrary aligned number, the same for the same origin, so
 /// that equal addresses stay equal and unrelated ones lie far apart.
@@ -19,7 +23,12 @@ class AddressTracker {
   AddressTracker& operator=(const AddressTracker&) = delete;
   ~AddressTracker();
 
+  /// Forgets every value.
+  void reset();
+
   void set(RegisterId id, std::uint64_t value);
+  /// Gives the register an unknown value, distinct for each `origin`.
+  void forget(RegisterId id, std::uint64_t origin);
   std::uint64_t value(RegisterId id) const;
 
   /// Executes one instruction and returns its accesses, which last until the next call. Where real

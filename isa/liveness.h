@@ -2,6 +2,7 @@
 
 #include <array>
 #include <span>
+#include <vector>
 
 #include "isa/instruction.h"
 #include "isa/target.h"
@@ -16,5 +17,9 @@ LiveRegisters peak_live_in_loop(std::span<const Instruction> body, Architecture 
 
 /// The same for instructions that run once, in this order, with nothing live after them.
 LiveRegisters peak_live_in_sequence(std::span<const Instruction* const> sequence, Architecture architecture);
+
+/// How many are live after each instruction of such a sequence, its own results included.
+std::vector<LiveRegisters> live_after_each(std::span<const Instruction* const> sequence,
+                                           Architecture architecture);
 
 }  // namespace portent

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,6 +16,8 @@ namespace portent {
 
 /// The branch_target of a branch to an undefined symbol.
 inline constexpr std::uint64_t unknown_address = ~std::uint64_t{0};
+
+inline constexpr std::size_t max_program_instructions = 1'000'000;
 
 struct Symbol {
   std::string name;
@@ -39,6 +42,7 @@ struct Program {
   std::vector<Instruction> instructions;
   std::vector<Symbol> symbols;  ///< those in code, in address order
   std::vector<MarkedRange> marked;
+  bool has_debug_lines = false;  ///< locations are in the source that it was compiled from
 
   /// The instruction that starts at an address, or null.
   const Instruction* at(std::uint64_t address) const;
@@ -56,7 +60,9 @@ std::string assemble_to_object(std::string_view text, const std::string& file, c
                                std::span<const std::string> include_directories = {});
 
 /// An ELF object, executable or shared library. Locations come from its debug information.
-Program read_object(std::string_view bytes, const std::string& file, const Target& target);
+/// With `around`, only the function that holds that address is decoded.
+Program read_object(std::string_view bytes, const std::string& file, const Target& target,
+                    std::optional<std::uint64_t> around = {});
 
 /// An assembly or ELF file, told apart by content; "-" is standard input. A `.S` file goes through the C
 /// preprocessor with `flags`, whose -I directories also serve `.include`.

@@ -21,7 +21,7 @@ struct Region {
   Kind kind = Kind::whole;
   Target target;
   unsigned id = 1;   ///< from 1, in address order among the loops or marked regions of the file or function
-  std::string name;  ///< the marker's, or one made of the function and the loop's label
+  std::string name;  ///< the marker's, or one made of the function and the id
   std::string function;
   SourceLocation location;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+
 #include "isa/view.h"
 
 namespace portent {
@@ -27,6 +29,10 @@ std::vector<std::string> clang_target_flags(const Target& target) {
   std::vector<std::string> flags = {"--target=" + triple(target), fmt::format("{}={}", cpu_flag, target.cpu)};
   for (const std::string& feature : target.features) {
     flags.insert(flags.end(), {"-Xclang", "-target-feature", "-Xclang", feature});
+  }
+  const char* const picolibc = "/usr/lib/picolibc/arm-none-eabi/include";
+  if (target.architecture == Architecture::thumb && std::filesystem::is_directory(picolibc)) {
+    flags.insert(flags.end(), {"-isystem", picolibc});
   }
   return flags;
 }

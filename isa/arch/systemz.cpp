@@ -92,7 +92,7 @@ void refine_memory(Draft& draft) {
 
 void refine_control(Draft& draft) {
   auto& operands = draft.view.operands;
-  if (draft.control == ControlFlow::none) return;
+  if (draft.control == ControlFlow::none && !draft.is("NOP*")) return;
   // LLVM's tables reserve the condition code, in case it expands a branch into a compare.
   draft.forget_write(flags_register);
   if (draft.is("BAL* BAS* BRAS*")) operands[0].written = true;

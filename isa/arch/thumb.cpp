@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "isa/arch/draft.h"
 #include "isa/arch/names.h"
@@ -52,6 +53,12 @@ unsigned single_transfer_bytes(const Draft& draft) {
 }
 
 void refine_memory(Draft& draft) {
+  // The disassembler puts these two operands the other way round from the tables.
+  if (draft.is("VSTR_P0_p*") && draft.view.operands[0].file == RegisterFile::predicate) {
+    std::swap(draft.view.operands[0], draft.view.operands[1]);
+    std::swap(draft.view.operands[0].written, draft.view.operands[1].written);
+    std::swap(draft.facts[0].units, draft.facts[1].units);
+  }
   draft.loads = draft.is("tLD* t2LD* VLD* MVE_VLD* tPOP t2TB? VLLDM*");
   draft.stores = draft.is("tST* t2ST* VST* MVE_VST* tPUSH VLSTM*");
   for (std::size_t n = 0; n < draft.facts.size(); ++n) {

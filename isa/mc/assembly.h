@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/program.h"
+
+namespace portent {
+
+/// Where the assembler put what it made of a line.
+struct Placement {
+  unsigned section = 0;  ///< its index in the object
+  std::uint64_t offset = 0;
+  SourceLocation location;
+};
+
+struct Marker {
+  bool begins = false;
+  std::string name;
+  Placement placement;
+};
+
+/// An object, and what only its text can tell.
+struct Assembly {
+  std::string object;
+  std::vector<Placement> statements;
+  std::vector<Marker> markers;
+  std::map<std::string, std::string, std::less<>> numeric_labels;  ///< the object's name to the text's
+};
+
+Assembly run_assembler(std::string_view text, const std::string& file, const Target& target,
+                       std::span<const std::string> include_directories);
+
+/// The marker in the text of a comment, without its placement.
+std::optional<Marker> parse_marker(std::string_view comment);
+
+/// Pairs markers as llvm-mca does. `positions` holds the index of the instruction that follows each;
+/// a region that is never closed ends at `end`.
+std::vector<MarkedRange> pair_markers(std::span<const Marker> markers, std::span<const std::size_t> positions,
+                                      std::size_t end);
+
+Program read_assembly(const Assembly& assembly, const std::string& file, const Target& target);
+
+}  // namespace portent

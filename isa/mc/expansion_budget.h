@@ -1,0 +1,39 @@
+#pragma once
+
+#include <llvm/MC/MCParser/MCAsmParser.h>
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace portent {
+
+inline constexpr std::uint64_t max_expanded_bytes = std::uint64_t{64} << 20;
+inline constexpr std::uint64_t max_expansions = 200'000;
+inline constexpr std::uint64_t max_filled_bytes = std::uint64_t{128} << 20;
+
+/// The body of the .macro, .rept or .irp at the start of `text`, with the directives round it.
+std::string_view expansion_body(std::string_view text);
+
+/// Keeps a short text from growing without bound. Each function returns the limit broken, if any.
+class ExpansionBudget {
+ public:
+  explicit ExpansionBudget(llvm::MCAsmParser& parser) : parser_(parser) {}
+
+  /// Counts what macros and .include have added since the last call.
+  std::optional<std::string> charge_new_text();
+
+  /// Looks ahead at a directive, in lower case, that is about to run. `text` starts at it.
+  std::optional<std::string> charge_directive(std::string_view directive, std::string_view text);
+
+ private:
+  std::uint64_t peek_count();
+
+  llvm::MCAsmParser& parser_;
+  unsigned buffers_ = 1;
+  std::uint64_t expanded_ = 0;
+  std::uint64_t filled_ = 0;
+};
+
+}  // namespace portent

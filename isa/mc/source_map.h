@@ -1,0 +1,49 @@
+#pragma once
+
+#include <llvm/MC/MCParser/MCAsmParser.h>
+#include <llvm/Support/SourceMgr.h>
+
+#include <map>
+#include <string_view>
+#include <vector>
+
+#include "isa/support/error.h"
+
+namespace portent {
+
+/// Turns places in the assembler's buffers into the user's files and lines. Text that a macro or a
+/// repetition produced belongs to the line that invoked it.
+class SourceMap {
+ public:
+  explicit SourceMap(llvm::SourceMgr& sources);
+
+  /// For a statement that the parser is at now.
+  SourceLocation enter(llvm::MCAsmParser& parser, llvm::SMLoc place);
+
+  /// For a place that the parser has been to.
+  SourceLocation locate(llvm::SMLoc place) const;
+
+  /// The parser is at the directive that ends a macro or a repetition.
+  void leave_expansion(llvm::SMLoc place);
+
+  /// Takes the notes in which the parser lists the open expansions, innermost first.
+  void note(const llvm::SMDiagnostic& diagnostic) { invocation_ = diagnostic.getLoc(); }
+
+  /// The text from a place to the end of its buffer.
+  std::string_view text_from(llvm::SMLoc place) const;
+
+  /// Whether both are in one buffer, in this order.
+  bool precedes(llvm::SMLoc first, llvm::SMLoc second) const;
+
+ private:
+  unsigned buffer_of(llvm::SMLoc place) const;
+  bool is_expansion(unsigned buffer) const;
+
+  llvm::SourceMgr& sources_;
+  std::map<unsigned, SourceLocation> line_markers_;  ///< the preprocessor's, by the line that follows each
+  std::vector<SourceLocation> origins_;              ///< by buffer, for expansions
+  unsigned outermost_expansion_ = 0;
+  llvm::SMLoc invocation_;
+};
+
+}  // namespace portent

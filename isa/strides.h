@@ -1,0 +1,32 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "isa/region.h"
+#include "isa/registers.h"
+#include "isa/trace.h"
+
+namespace portent {
+
+struct AccessPattern {
+  std::uint32_t instruction = 0;  ///< position in the body
+  MemoryAccess first;
+  std::optional<std::int64_t> stride;  ///< none where the address does not advance evenly
+};
+
+/// How addresses and integer registers move from one iteration to the next.
+struct Strides {
+  std::vector<AccessPattern> accesses;  ///< in the body's order
+  std::array<std::optional<std::int64_t>, first_vector_register> steps;
+};
+
+Strides find_strides(const Region& region, std::span<const RegisterValue> start_values = {});
+
+/// How many source elements an iteration handles, where its counter or its streams tell.
+std::optional<unsigned> find_elements_per_iteration(const Region& region);
+
+}  // namespace portent
