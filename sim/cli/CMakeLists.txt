@@ -1,1 +1,15 @@
 portent_library(cli USES portent_report)
+portent_data(${CMAKE_CURRENT_SOURCE_DIR}/text cli)
+target_compile_definitions(portent_cli PRIVATE PORTENT_VERSION="${PROJECT_VERSION}")
+
+add_executable(portent main.cpp)
+set_target_properties(portent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_link_libraries(portent PRIVATE portent_cli)
+if(PORTENT_STATIC_LLVM)
+  llvm_map_components_to_libnames(llvm_libraries AArch64 ARM SystemZ CodeGen Passes IRReader BitWriter
+                                  DebugInfoDWARF MCA MCDisassembler MCParser Object Linker Demangle)
+  target_link_libraries(portent PRIVATE ${llvm_libraries})
+  target_link_options(portent PRIVATE -no-pie -Wl,--gc-sections,--as-needed)
+else()
+  target_link_libraries(portent PRIVATE LLVM)
+endif()

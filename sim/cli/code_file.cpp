@@ -1,0 +1,32 @@
+#include "sim/cli/code_file.h"
+
+#include <llvm/ADT/StringRef.h>
+
+#include <system_error>
+#include <utility>
+
+#include "sim/cli/options.h"
+
+namespace portent {
+
+CodeFile::CodeFile(std::string path, const std::filesystem::path& input) : path_(std::move(path)) {
+  const llvm::StringRef name = path_;
+  if (name.ends_with_insensitive(".o")) {
+    form_ = &Compiled::object;
+  } else if (name.ends_with_insensitive(".ll")) {
+    form_ = &Compiled::ir;
+  } else if (!name.empty() && name != "-" && !name.ends_with_insensitive(".s") &&
+             !name.starts_with("/dev/")) {
+    throw Error({path_}, "the name must end in .s, .o or .ll, which says what to write");
+  }
+  std::error_code absent;
+  if (std::filesystem::equivalent(path_, input, absent)) throw Error({path_}, "-o would overwrite the input");
+}
+
+Compiled CodeFile::write(const Kernel& kernel, const Decisions& decisions) const {
+  Compiled compiled = kernel.generate(decisions, form_ == &Compiled::ir);
+  OutputOptions{.path = path_}.write([&](std::ostream& out) { out << compiled.*form_; });
+  return compiled;
+}
+
+}  // namespace portent

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace portent {
+
+/// Where a subcommand declares its arguments. It keeps CLI11, which is slow to compile, in one file.
+/// A name without dashes is positional. Each variable must last until the subcommand has run.
+class Flags {
+ public:
+  enum class Need : std::uint8_t { optional, required };
+
+  Flags(CLI::App& app, const std::vector<std::string>& compiler_flags)
+      : app_(app), compiler_flags_(compiler_flags) {}
+
+  void add(const std::string& name, bool& value, const std::string& help);
+  void add(const std::string& name, std::string& value, const std::string& meta, const std::string& help,
+           Need need = Need::optional);
+  /// An option may be repeated; a positional takes all that are left.
+  void add(const std::string& name, std::vector<std::string>& values, const std::string& meta,
+           const std::string& help, Need need = Need::optional);
+  void add(const std::string& name, std::optional<std::uint64_t>& value, std::uint64_t least,
+           std::uint64_t most, const std::string& help);
+  /// A finite number that is not negative.
+  void add(const std::string& name, std::optional<double>& value, const std::string& meta,
+           const std::string& help);
+
+  /// Accepts -D, -I and everything after `--`.
+  void add_compiler_flags(std::vector<std::string>& values);
+
+ private:
+  CLI::App& app_;
+  const std::vector<std::string>& compiler_flags_;
+};
+
+}  // namespace portent

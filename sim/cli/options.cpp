@@ -1,0 +1,104 @@
+#include "sim/cli/options.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <iostream>
+#include <span>
+
+#include "isa/loop_trace.h"
+#include "isa/support/files.h"
+#include "models/description/load.h"
+#include "sim/search/workers.h"
+
+namespace portent {
+
+void CoreOptions::declare(Flags& flags, Flags::Need need) {
+  flags.add("--core,--mcpu", cores, "CORE", "A name from 'portent model list', or a YAML description", need);
+  flags.add("--set", overrides, "PATH=VALUE", "Override a value of the description");
+}
+
+std::vector<CoreDescription> CoreOptions::load_all() const {
+  std::vector<CoreDescription> loaded;
+  for (const std::string& list : cores) {
+    if (std::filesystem::is_regular_file(list)) {
+      loaded.push_back(load_core(list, overrides));
+      continue;
+    }
+    for (const llvm::StringRef name : llvm::split(list, ','))
+      loaded.push_back(load_core(name.trim(), overrides));
+  }
+  return loaded;
+}
+
+CoreDescription CoreOptions::load() const {
+  std::vector<CoreDescription> loaded = load_all();
+  if (loaded.size() != 1) throw Error("this command takes one --core; 'portent compare' takes several");
+  return std::move(loaded.front());
+}
+
+void OutputOptions::declare(Flags& flags) {
+  declare_format(flags);
+  flags.add("-o,--output", path, "FILE", "Write here, not to standard output");
+}
+
+void OutputOptions::declare_format(Flags& flags) {
+  flags.add("--format", format_name, "FORMAT", "text, json, csv or html");
+}
+
+Format OutputOptions::format(Format richest) const {
+  constexpr std::array<std::string_view, 4> all{"text", "json", "csv", "html"};
+  const std::span names = std::span(all).first(static_cast<std::size_t>(richest) + 1);
+  const std::string name = format_name.empty() ? llvm::StringRef(path).rsplit('.').second.lower()
+                                               : llvm::StringRef(format_name).lower();
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return static_cast<Format>(found - names.begin());
+  if (format_name.empty()) return Format::text;
+  throw Error(
+      fmt::format("--format cannot be '{}' here; use one of {}", format_name, fmt::join(names, ", ")));
+}
+
+void OutputOptions::write(const std::function<void(std::ostream&)>& writer) const {
+  if (path.empty() || path == "-") {
+    writer(std::cout);
+    return;
+  }
+  AtomicFile file(path);
+  writer(file.stream());
+  file.commit();
+}
+
+void InputOptions::declare(Flags& flags) {
+  flags.add("--function", selection.function, "NAME", "Only this function");
+  flags.add("--loop", loop, 1, 1'000'000, "Only the loop with this number");
+  flags.add("--param", params, "NAME=N", "Change one of a workload's params");
+  flags.add_compiler_flags(compiler_flags);
+}
+
+void InputOptions::declare_loop_mode(Flags& flags) {
+  flags.add("--region", selection.region, "NAME", "Only the marked region of this name");
+  flags.add("--whole", selection.whole, "Take the function or text as one straight body");
+  flags.add("--taken", selection.taken, "LABEL", "Take the inner branches to this label");
+  flags.add("--iterations", iterations, 1, max_loop_instructions, "Simulate exactly this many in loop mode");
+}
+
+Request InputOptions::request(const std::string& input) const {
+  Request request{input, selection, compiler_flags, params, iterations};
+  request.selection.loop = loop;
+  return request;
+}
+
+void DecisionOptions::declare(Flags& flags) {
+  std::vector<std::string> names;
+  for (const DecisionInfo& decision : decision_table()) names.push_back(decision.name);
+  flags.add("--with", settings, "NAME=VALUE", fmt::format("A decision: {}", fmt::join(names, ", ")));
+}
+
+void JobOptions::declare(Flags& flags) {
+  flags.add("-j,--jobs", jobs, 1, max_workers, "Workers at once (default: one for each processor)");
+}
+
+}  // namespace portent

@@ -1,0 +1,171 @@
+#include "sim/search/compare.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <memory>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include "sim/search/variants.h"
+
+namespace portent {
+namespace {
+
+void check_variant_count(std::size_t count) {
+  if (count <= max_variants) return;
+  throw Error(
+      fmt::format("that is more than {} variants; vary fewer values, or use 'portent tune'", max_variants));
+}
+
+Decisions unpipelined(const Decisions& fixed) {
+  Decisions decisions;
+  for (const auto& [name, value] : fixed.asked) {
+    if (name != "ii" && name != "expansion") decisions.set(name, value);
+  }
+  decisions.set("pipeline", "off");
+  return decisions;
+}
+
+bool is_default(const std::string& name, const std::string& value) {
+  return std::ranges::find(decision_table(), name, &DecisionInfo::name)->values.front() == value;
+}
+
+/// The settings that tell a variant from its fellows.
+std::vector<std::string> varied_settings(const Decisions& decisions, const Decisions& fixed) {
+  std::vector<std::string> settings = settings_of(decisions);
+  const std::vector<std::string> common = settings_of(fixed);
+  std::erase_if(settings,
+                [&](const std::string& setting) { return std::ranges::count(common, setting) > 0; });
+  return settings;
+}
+
+bool is_baseline(const Decisions& decisions, const Decisions& fixed) {
+  return decisions.pipeline == Pipelining::off &&
+         std::ranges::all_of(decisions.asked, [&](const auto& setting) {
+           return fixed.asked.contains(setting.first) || is_default(setting.first, setting.second);
+         });
+}
+
+/// What has to be said to tell the results of one comparison apart.
+struct Naming {
+  bool inputs = false;
+  bool cores = false;
+  const Decisions& fixed;
+
+  std::string name(const Variant& variant, const Result& result, bool several_regions) const {
+    std::vector<std::string> parts;
+    if (inputs) parts.push_back(variant.kernel->request().input.string());
+    if (several_regions) parts.push_back(result.name);
+    std::ranges::copy(varied_settings(variant.decisions, fixed), std::back_inserter(parts));
+    if (parts.empty()) parts.push_back(result.name);
+    if (cores) parts.push_back("on " + result.core);
+    return fmt::format("{}", fmt::join(parts, " "));
+  }
+};
+
+std::vector<std::unique_ptr<Kernel>> open_kernels(std::span<const Request> requests,
+                                                  std::span<const CoreDescription> cores,
+                                                  const Decisions& asked) {
+  std::vector<std::unique_ptr<Kernel>> kernels;
+  for (const CoreDescription& core : cores) {
+    const Kernel* first = nullptr;
+    for (const Request& request : requests) {
+      Kernel& kernel = *kernels.emplace_back(open_kernel(request, core));
+      kernel.check_decisions(asked);
+      kernel.prepare_ranking(first);
+      if (first == nullptr) first = &kernel;
+    }
+  }
+  return kernels;
+}
+
+}  // namespace
+
+std::vector<Decisions> combinations(const Decisions& fixed, std::span<const Variation> variations) {
+  std::vector<Decisions> all{fixed};
+  std::set<std::string> names;
+  for (const Variation& variation : variations) {
+    if (fixed.asked.contains(variation.name) || !names.insert(variation.name).second) {
+      throw Error(fmt::format("'{}' is given twice; name it in one --with or one --vary", variation.name));
+    }
+    check_variant_count(all.size() * variation.values.size());
+    std::vector<Decisions> wider;
+    for (const Decisions& decisions : all) {
+      for (const std::string& value : variation.values)
+        wider.emplace_back(decisions).set(variation.name, value);
+    }
+    all = std::move(wider);
+  }
+  return all;
+}
+
+double cost_of(const Result& result) {
+  return result.cycles_per_element().value_or(result.cycles_per_repeat());
+}
+
+Ranking rank(std::vector<Result> results, std::optional<std::size_t> baseline) {
+  Ranking ranking;
+  // Whole calls can be set side by side without an element count; iterations cannot.
+  std::set<bool> has_elements;
+  std::set<Mode> modes;
+  for (const Result& result : results) {
+    if (has_failed(result)) continue;
+    has_elements.insert(result.elements.has_value());
+    modes.insert(result.mode);
+  }
+  const bool unknown_in_loop = has_elements.contains(false) && modes.contains(Mode::loop);
+  ranking.ranked = has_elements.size() <= 1 && !unknown_in_loop;
+  if (!ranking.ranked) {
+    ranking.warnings.emplace_back(
+        "not ranked: the elements that an iteration or call handles are unknown; give --elements N, or "
+        "'work'");
+  } else if (modes.size() > 1) {
+    ranking.warnings.emplace_back(
+        "loop mode leaves out costs that a whole call includes; the two are mixed here");
+  }
+
+  std::vector<std::size_t> order(results.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t index) {
+    const Result& result = results[index];
+    return std::pair(has_failed(result), ranking.ranked && !has_failed(result) ? cost_of(result) : 0);
+  });
+  for (const std::size_t index : order) {
+    if (index == baseline && !has_failed(results[index])) ranking.baseline = ranking.results.size();
+    ranking.results.push_back(std::move(results[index]));
+  }
+  return ranking;
+}
+
+Ranking compare(std::span<const Request> requests, std::span<const CoreDescription> cores,
+                const Decisions& fixed, std::span<const Variation> variations, unsigned jobs) {
+  std::vector<Decisions> choices = combinations(fixed, variations);
+  if (std::ranges::count(choices, Pipelining::off, &Decisions::pipeline) == 0) {
+    choices.insert(choices.begin(), unpipelined(fixed));
+  }
+  check_variant_count(choices.size() * requests.size() * cores.size());
+  const auto kernels = open_kernels(requests, cores, choices.back());
+  std::vector<Variant> variants;
+  for (const auto& kernel : kernels) {
+    for (const Decisions& decisions : choices) variants.push_back({kernel.get(), decisions});
+  }
+
+  std::vector<std::vector<Result>> measured = measure_variants(variants, {.jobs = jobs, .label = "variants"});
+  const Naming naming{requests.size() > 1, cores.size() > 1, fixed};
+  std::vector<Result> results;
+  std::optional<std::size_t> baseline;
+  for (std::size_t index = 0; index < variants.size(); ++index) {
+    if (!baseline && choices.size() > 1 && is_baseline(variants[index].decisions, fixed))
+      baseline = results.size();
+    for (Result& result : measured[index]) {
+      result.name = naming.name(variants[index], result, measured[index].size() > 1);
+      results.push_back(std::move(result));
+    }
+  }
+  return rank(std::move(results), baseline);
+}
+
+}  // namespace portent

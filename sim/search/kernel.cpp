@@ -1,0 +1,87 @@
+#include "sim/search/kernel.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+
+#include "sim/search/kernel_kinds.h"
+
+namespace portent {
+namespace {
+
+/// An option that would be ignored is refused, or the user would believe that it had been obeyed.
+void check_options_apply(const Request& request, InputKind kind) {
+  const auto refuse_if = [&](bool given, std::string_view option, std::string_view reason) {
+    if (given) throw Error({request.input.string()}, fmt::format("{} {}", option, reason));
+  };
+  refuse_if(kind != InputKind::workload && !request.params.empty(), "--param", "needs a workload (.yaml)");
+  if (kind != InputKind::workload && kind != InputKind::recording) return;
+  constexpr std::string_view loop_mode_only = "is for loop mode; this input is measured as a whole call";
+  refuse_if(request.iterations.has_value(), "--iterations", loop_mode_only);
+  refuse_if(!request.selection.region.empty(), "--region", loop_mode_only);
+  refuse_if(!request.selection.taken.empty(), "--taken", loop_mode_only);
+  refuse_if(request.selection.whole, "--whole", loop_mode_only);
+  if (kind != InputKind::recording) return;
+  constexpr std::string_view recorded = "cannot change a recorded trace";
+  refuse_if(request.selection.loop.has_value(), "--loop", recorded);
+  refuse_if(!request.selection.function.empty(), "--function", recorded);
+  refuse_if(!request.compiler_flags.empty(), "a compiler flag", recorded);
+}
+
+}  // namespace
+
+InputKind input_kind(const std::filesystem::path& input) {
+  const std::string extension = llvm::StringRef(input.extension().string()).lower();
+  if (extension == ".yaml" || extension == ".yml") return InputKind::workload;
+  if (extension == ".ptrace") return InputKind::recording;
+  return is_compilable(input) ? InputKind::source : InputKind::machine_code;
+}
+
+std::unique_ptr<Kernel> open_kernel(const Request& request, const CoreDescription& core) {
+  if (std::filesystem::is_regular_file(request.input / "workload.yaml")) {
+    Request inside = request;
+    inside.input /= "workload.yaml";
+    return open_kernel(inside, core);
+  }
+  const InputKind kind = input_kind(request.input);
+  check_options_apply(request, kind);
+  if (kind == InputKind::source) return open_source(request, core);
+  if (kind == InputKind::workload) return open_workload(request, core);
+  return kind == InputKind::recording ? open_recording(request, core) : open_machine_code(request, core);
+}
+
+CompileOptions Kernel::compile_options() const {
+  return {.function = request_.selection.function, .loop = request_.selection.loop};
+}
+
+Compiled Kernel::generate(const Decisions& decisions, bool keep_ir) const {
+  if (source() == nullptr) refuse_decisions();
+  CompileOptions options = compile_options();
+  options.keep_ir = keep_ir;
+  return compile(*source(), core_, decisions, options);
+}
+
+void Kernel::check_decisions(const Decisions& decisions) const {
+  if (source() == nullptr && !decisions.asked.empty()) refuse_decisions();
+}
+
+void Kernel::refuse_decisions() const {
+  throw Error({request_.input.string()},
+              "compiler decisions need C, C++ or LLVM IR, and this is machine code or assembly; "
+              "to weigh versions of your own, give them all to 'portent compare'");
+}
+
+void describe_generated(Result& result, const Decisions& decisions, const Compiled& compiled,
+                        const EmittedLoop* loop) {
+  result.with = decisions.asked;
+  result.decisions = compiled.decisions;
+  GeneratedCode& generated = result.generated.emplace();
+  generated.code_bytes = compiled.code_bytes;
+  if (loop == nullptr) return;
+  generated.spills = loop->spills;
+  generated.copies = loop->copies;
+  generated.elements_per_iteration = loop->elements_per_iteration;
+  generated.schedule = loop->schedule;
+  result.loop = {loop->source.id, loop->source.line, loop->role == LoopRole::main ? "main" : "remainder"};
+}
+
+}  // namespace portent

@@ -1,0 +1,50 @@
+#include "sim/search/variants.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+#include "sim/analysis/store.h"
+
+namespace portent {
+
+std::vector<std::vector<Result>> measure_variants(std::span<const Variant> variants,
+                                                  const WorkerOptions& workers) {
+  std::vector<std::vector<Result>> results(variants.size());
+  const auto job = [&](std::size_t index) {
+    std::string lines;
+    for (const Result& result : variants[index].kernel->measure(variants[index].decisions)) {
+      lines += store_result(result) + "\n";
+    }
+    return lines;
+  };
+  const auto finished = [&](std::size_t index, const JobOutcome& outcome) {
+    if (outcome.kind == JobOutcome::Kind::done) {
+      for (const llvm::StringRef line : llvm::split(llvm::StringRef(outcome.text).rtrim('\n'), '\n')) {
+        if (!line.empty()) results[index].push_back(restore_result(line));
+      }
+      return;
+    }
+    // With no decision to blame, an error is the input's.
+    const Variant& variant = variants[index];
+    if (outcome.kind == JobOutcome::Kind::error && variant.decisions.asked.empty()) throw Error(outcome.text);
+    results[index].push_back({.name = variant.kernel->request().input.string(),
+                              .with = variant.decisions.asked,
+                              .verified = Verified::failed,
+                              .failure = outcome.text,
+                              .core = variant.kernel->core().name});
+  };
+  run_jobs(variants.size(), workers, job, finished);
+  return results;
+}
+
+std::vector<std::string> settings_of(const Decisions& decisions) {
+  std::vector<std::string> settings;
+  for (const DecisionInfo& decision : decision_table()) {
+    const auto asked = decisions.asked.find(decision.name);
+    if (asked != decisions.asked.end()) settings.push_back(asked->first + "=" + asked->second);
+  }
+  return settings;
+}
+
+bool has_failed(const Result& result) { return result.verified == Verified::failed; }
+
+}  // namespace portent

@@ -1,0 +1,127 @@
+#include "sim/search/workers.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/Threading.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <list>
+#include <vector>
+
+#include "isa/support/error.h"
+#include "isa/support/files.h"
+#include "isa/support/memory_file.h"
+#include "sim/search/progress.h"
+
+namespace portent {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Job = std::function<std::string(std::size_t)>;
+
+constexpr int error_status = 70;
+
+class Worker {
+ public:
+  Worker(std::size_t index, const Job& job) : index_(index) {
+    const pid_t parent = getpid();
+    process_ = fork();
+    if (process_ == 0) work(job, parent);
+    if (process_ < 0) throw Error(std::string("cannot start a worker: ") + std::strerror(errno));
+    cleanup_.emplace(process_, SIGTERM);
+    end_ = static_cast<int>(syscall(SYS_pidfd_open, process_, 0));
+    check(end_ >= 0, "pidfd_open needs Linux 5.3");
+  }
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  ~Worker() {
+    if (cleanup_) {
+      kill(process_, SIGTERM);  // so that it stops its own children first
+      waitpid(process_, nullptr, 0);
+    }
+    close(end_);
+  }
+
+  std::size_t index() const { return index_; }
+  pollfd end() const { return {end_, POLLIN, 0}; }
+
+  JobOutcome collect() {
+    int status = 0;
+    waitpid(process_, &status, 0);
+    cleanup_.reset();
+    if (WIFSIGNALED(status)) {
+      return {JobOutcome::Kind::died,
+              fmt::format("its worker process died: {}", strsignal(WTERMSIG(status)))};
+    }
+    if (WEXITSTATUS(status) == 0) return {JobOutcome::Kind::done, reply_.contents()};
+    if (WEXITSTATUS(status) == error_status) return {JobOutcome::Kind::error, reply_.contents()};
+    return {JobOutcome::Kind::died,
+            fmt::format("its worker process ended with status {}", WEXITSTATUS(status))};
+  }
+
+ private:
+  [[noreturn]] void work(const Job& job, pid_t parent) const {
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    if (getppid() != parent) _exit(EXIT_FAILURE);
+    setenv("TMPDIR", scratch_.path().c_str(), 1);
+    try {
+      reply_.fill(job(index_));
+      _exit(0);
+    } catch (const std::exception& error) {
+      reply_.fill(error.what());
+      _exit(error_status);
+    }
+  }
+
+  std::size_t index_;
+  TemporaryDirectory scratch_;  ///< ours to remove, since a killed worker cannot
+  MemoryFile reply_;
+  pid_t process_ = 0;
+  int end_ = -1;
+  std::optional<SignalCleanup> cleanup_;
+};
+
+/// A worker that has ended, or none if the deadline comes first.
+std::list<Worker>::iterator next_to_end(std::list<Worker>& workers, Clock::time_point deadline) {
+  std::vector<pollfd> ends(workers.size());
+  std::ranges::transform(workers, ends.begin(), &Worker::end);
+  while (Clock::now() < deadline) {
+    if (poll(ends.data(), ends.size(), 100) <= 0) continue;
+    const auto ended = std::ranges::find_if(ends, [](const pollfd& end) { return end.revents != 0; });
+    return std::next(workers.begin(), ended - ends.begin());
+  }
+  return workers.end();
+}
+
+}  // namespace
+
+std::size_t run_jobs(std::size_t count, const WorkerOptions& options, const Job& job,
+                     const std::function<void(std::size_t, const JobOutcome&)>& finished) {
+  const unsigned at_once =
+      options.jobs != 0 ? options.jobs : llvm::hardware_concurrency().compute_thread_count();
+  const Clock::time_point deadline = options.deadline.value_or(Clock::time_point::max());
+  Progress progress(options.label, count);
+  std::list<Worker> workers;
+  std::size_t started = 0;
+  std::size_t done = 0;
+  while (done < count) {
+    while (started < count && workers.size() < at_once) workers.emplace_back(started++, job);
+    const auto worker = next_to_end(workers, deadline);
+    if (worker == workers.end()) break;
+    finished(worker->index(), worker->collect());
+    workers.erase(worker);
+    progress.show(++done);
+  }
+  return done;
+}
+
+}  // namespace portent

@@ -1,0 +1,126 @@
+#include "sim/search/workload_kernel.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+
+#include "sim/execute/executed_trace.h"
+#include "sim/search/kernel_kinds.h"
+
+namespace portent {
+namespace {
+
+/// Whether two workloads hand their functions the same arguments, so that the outputs should agree.
+bool called_alike(const Workload& one, const Workload& other) {
+  const auto same_buffer = [&](const Buffer& a, const Buffer& b) {
+    return a.type == b.type && evaluate(a.count, one.params) == evaluate(b.count, other.params);
+  };
+  const auto same_argument = [](const Argument& a, const Argument& b) {
+    return a.kind == b.kind && a.type == b.type && a.buffer == b.buffer;
+  };
+  return one.params == other.params && one.returns == other.returns && one.driver == other.driver &&
+         std::ranges::equal(one.buffers, other.buffers, same_buffer) &&
+         std::ranges::equal(one.arguments, other.arguments, same_argument);
+}
+
+/// The sizes at which some loop of the generated code changes how it begins or ends.
+std::vector<std::int64_t> boundary_sizes(const Compiled& compiled) {
+  std::vector<std::int64_t> sizes = sizes_around(1);
+  const auto add = [&](std::int64_t elements) {
+    std::ranges::copy(sizes_around(elements), std::back_inserter(sizes));
+  };
+  for (const EmittedLoop& loop : compiled.loops) {
+    add(loop.elements_per_iteration);
+    if (loop.stages > 1) add(std::int64_t{loop.elements_per_iteration} * loop.stages);
+  }
+  std::ranges::sort(sizes);
+  sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
+  return sizes;
+}
+
+/// The loop in which the call spent the most cycles.
+const EmittedLoop* hottest_loop(const Result& result, const Compiled& compiled,
+                                const Executable& executable) {
+  const std::uint64_t entry = executable.function_address & ~std::uint64_t{1};
+  const auto cycles_in = [&](const EmittedLoop& loop) {
+    double cycles = 0;
+    for (const ListingLine& line : result.listing) {
+      if (line.address >= entry + loop.begin && line.address < entry + loop.end) cycles += line.cycles;
+    }
+    return cycles;
+  };
+  return compiled.loops.empty() ? nullptr : &*std::ranges::max_element(compiled.loops, {}, cycles_in);
+}
+
+}  // namespace
+
+WorkloadKernel::WorkloadKernel(const Request& request, const CoreDescription& core)
+    : Kernel(request, core),
+      builder_(
+          load_workload(request.input, {request.params, request.compiler_flags, request.selection.function}),
+          core.target) {
+  if (is_compilable(builder_.defining_source())) {
+    source_ = load_source(builder_.defining_source(), core.target, workload().flags);
+  }
+}
+
+CompileOptions WorkloadKernel::compile_options() const {
+  return {workload().function, request().selection.loop};
+}
+
+/// Options for LLVM's own passes reach only clang's back end, so clang builds what they are given for.
+bool WorkloadKernel::generates(const Decisions& decisions) const {
+  check_decisions(decisions);
+  return source_ && (!decisions.asked.empty() || std::ranges::count(workload().flags, "-mllvm") == 0);
+}
+
+Executable WorkloadKernel::build(const Decisions& decisions) const {
+  return generates(decisions) ? builder_.build_with(generate(decisions, false).object) : builder_.build();
+}
+
+Executable WorkloadKernel::reference() const {
+  return source_ ? builder_.build_with(compile_reference(*source_, core().target)) : builder_.build();
+}
+
+void WorkloadKernel::prepare_ranking(const Kernel* first) {
+  const auto* rival = dynamic_cast<const WorkloadKernel*>(first);
+  if (rival != nullptr && called_alike(workload(), rival->workload())) {
+    verifier_.emplace(rival->reference());
+    return;
+  }
+  if (rival != nullptr) {
+    verification_note_ =
+        fmt::format("not checked against {}, which is called with other arguments", rival->workload().name);
+  }
+  if (source_) verifier_.emplace(reference());
+}
+
+std::vector<Result> WorkloadKernel::measure(const Decisions& decisions) {
+  const bool generated = generates(decisions);
+  const Compiled compiled = generated ? generate(decisions, false) : Compiled{};
+  const Executable executable = generated ? builder_.build_with(compiled.object) : builder_.build();
+  if (!verifier_ && !decisions.asked.empty()) verifier_.emplace(reference());
+
+  // Checked first: a wrong variant may well crash, and is not worth timing.
+  const Verdict verdict =
+      verifier_ ? verifier_->verify(executable, boundary_sizes(compiled)) : Verdict{.passed = true};
+  Result result{.failure = verdict.failure, .core = core().name, .mode = Mode::executed};
+  if (verdict.passed) {
+    AnalysisOptions analysis = request().analysis;
+    if (!analysis.elements && workload().elements().value_or(0) > 0)
+      analysis.elements = *workload().elements();
+    result = analyse([&] { return trace_executable(executable); }, core(), analysis);
+  }
+  result.name = workload().name;
+  if (verifier_) result.verified = verdict.passed ? Verified::passed : Verified::failed;
+  if (generated) describe_generated(result, decisions, compiled, hottest_loop(result, compiled, executable));
+  if (!verification_note_.empty()) result.warnings.push_back(verification_note_);
+  return {result};
+}
+
+std::unique_ptr<Kernel> open_workload(const Request& request, const CoreDescription& core) {
+  return std::make_unique<WorkloadKernel>(request, core);
+}
+
+}  // namespace portent

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sim/execute/executable.h"
+#include "sim/execute/verify.h"
+#include "sim/search/kernel.h"
+
+namespace portent {
+
+/// A workload in executed mode.
+class WorkloadKernel final : public Kernel {
+ public:
+  WorkloadKernel(const Request& request, const CoreDescription& core);
+
+  std::vector<Result> measure(const Decisions& decisions) override;
+  void prepare_ranking(const Kernel* first) override;
+  const SourceModule* source() const override { return source_ ? &*source_ : nullptr; }
+  CompileOptions compile_options() const override;
+
+  const Workload& workload() const { return builder_.workload(); }
+
+  /// The program that measure() runs.
+  Executable build(const Decisions& decisions) const;
+
+ private:
+  bool generates(const Decisions& decisions) const;
+  Executable reference() const;
+
+  ExecutableBuilder builder_;
+  std::optional<SourceModule> source_;
+  std::optional<Verifier> verifier_;
+  std::string verification_note_;
+};
+
+}  // namespace portent
