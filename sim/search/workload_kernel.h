@@ -21,6 +21,7 @@ class WorkloadKernel final : public Kernel {
   CompileOptions compile_options() const override;
 
   const Workload& workload() const { return builder_.workload(); }
+  const std::filesystem::path& defining_source() const { return builder_.defining_source(); }
 
   /// The program that measure() runs.
   Executable build(const Decisions& decisions) const;

@@ -1,0 +1,46 @@
+#include "sim/search/instructions.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "sim/search/workload_kernel.h"
+
+namespace portent {
+namespace {
+
+Program program_of(const Request& request, const CoreDescription& core, const Decisions& decisions) {
+  const InputKind kind = input_kind(request.input);
+  if (kind == InputKind::recording)
+    throw Error({request.input.string()}, "'portent run' lists a trace's instructions");
+  if (kind == InputKind::machine_code && decisions.asked.empty()) {
+    return load_program(request.input, core.target, request.compiler_flags);
+  }
+  const auto kernel = open_kernel(request, core);
+  kernel->check_decisions(decisions);
+  const auto* workload = dynamic_cast<const WorkloadKernel*>(kernel.get());
+  if (workload != nullptr && kernel->source() == nullptr) {
+    return load_program(workload->defining_source(), core.target, workload->workload().flags);
+  }
+  return read_object(kernel->generate(decisions, false).object, kernel->source()->file, core.target);
+}
+
+}  // namespace
+
+std::vector<Instruction> instructions_of(const Request& request, const CoreDescription& core,
+                                         const Decisions& decisions) {
+  Program program = program_of(request, core, decisions);
+  const std::string& function = request.selection.function;
+  if (!function.empty()) {
+    std::erase_if(program.instructions,
+                  [&](const Instruction& instruction) { return instruction.function != function; });
+  }
+  if (program.instructions.empty()) {
+    throw Error({program.file}, function.empty() ? "it holds no instruction"
+                                                 : fmt::format("it has no function '{}'", function));
+  }
+  require_decoded(program.instructions, core.target);
+  return std::move(program.instructions);
+}
+
+}  // namespace portent
