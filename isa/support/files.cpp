@@ -17,6 +17,10 @@
 
 namespace portent {
 namespace fs = std::filesystem;
+
+/// find_package(Portent) defines this in the programs of the library's users.
+[[gnu::weak]] const char* installed_data_folder = nullptr;
+
 namespace {
 
 SourceLocation whole_file(const fs::path& path) { return {path == "-" ? "<stdin>" : path.string()}; }
@@ -120,6 +124,7 @@ fs::path TemporaryDirectory::write(const fs::path& name, std::string_view bytes)
 fs::path data_path(const fs::path& relative) {
   static const fs::path root = [] {
     if (const char* chosen = std::getenv("PORTENT_DATA")) return fs::path(chosen);
+    if (installed_data_folder != nullptr) return fs::path(installed_data_folder);
     const fs::path folder = fs::canonical("/proc/self/exe").parent_path();
     for (const fs::path& prefix : {folder, folder.parent_path()}) {
       if (fs::exists(prefix / "share/portent")) return prefix / "share/portent";

@@ -28,7 +28,7 @@ class TraceCommand final : public Subcommand {
     }
     const CoreDescription core = core_.load();
     const WorkloadKernel kernel(selection_.request(input_), core);
-    const auto trace = trace_executable(kernel.build(decisions_.decisions()));
+    const auto trace = trace_program(kernel.build(decisions_.decisions()));
     const TraceInfo info{kernel.workload().name, kernel.workload().elements()};
     const std::uint64_t count = write_trace_file(output_, *trace, core.target, info);
     for (const std::string& warning : trace->warnings()) spdlog::warn("{}", warning);

@@ -110,7 +110,7 @@ std::vector<Result> WorkloadKernel::measure(const Decisions& decisions) {
     AnalysisOptions analysis = request().analysis;
     if (!analysis.elements && workload().elements().value_or(0) > 0)
       analysis.elements = *workload().elements();
-    result = analyse([&] { return trace_executable(executable); }, core(), analysis);
+    result = analyse([&] { return trace_program(executable); }, core(), analysis);
   }
   result.name = workload().name;
   if (verifier_) result.verified = verdict.passed ? Verified::passed : Verified::failed;

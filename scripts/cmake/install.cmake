@@ -1,0 +1,64 @@
+include(CMakePackageConfigHelpers)
+
+install(TARGETS portent)
+install(FILES README.md LICENSE TYPE DOC)
+install(DIRECTORY docs workloads TYPE DOC)
+
+set(generated ${PROJECT_BINARY_DIR}/generated)
+add_custom_command(
+  OUTPUT ${generated}/portent.1 ${generated}/portent
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+  COMMAND portent manual > ${generated}/portent.1
+  COMMAND portent completion > ${generated}/portent
+  DEPENDS portent sim/cli/text/closing.roff sim/cli/text/completion.bash)
+add_custom_target(portent_manual ALL DEPENDS ${generated}/portent.1)
+install(FILES ${generated}/portent.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${generated}/portent DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+
+# Installed headers are a promise to users, so only these and what they include are installed.
+set(public_headers
+    isa/loop_trace.h isa/program.h isa/region.h isa/trace_file.h models/description/load.h
+    sim/analysis/analyse.h sim/codegen/compile.h sim/codegen/modulo/modulo_schedule.h sim/execute/executed_trace.h
+    sim/execute/verify.h sim/report/report.h sim/search/compare.h sim/search/tune.h sim/system/context.h
+    sim/system/core_module.h sim/system/memory_module.h sim/system/simulate.h)
+set(installed_headers)
+while(public_headers)
+  list(POP_FRONT public_headers header)
+  if(NOT header IN_LIST installed_headers)
+    list(APPEND installed_headers ${header})
+    cmake_path(GET header PARENT_PATH folder)
+    install(FILES ${header} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/portent/${folder})
+    file(STRINGS ${header} included REGEX "^#include \"")
+    list(TRANSFORM included REPLACE "^#include \"([^\"]*)\".*" "\\1")
+    list(APPEND public_headers ${included})
+  endif()
+endwhile()
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Portent)
+set(layers support isa description pipeline codegen system execute analysis search validate report)
+list(TRANSFORM layers PREPEND portent_)
+install(TARGETS ${layers} EXPORT PortentTargets ARCHIVE DESTINATION ${CMAKE_INSTALL_LIBDIR}/portent)
+install(EXPORT PortentTargets NAMESPACE Portent:: DESTINATION ${package_folder})
+configure_package_config_file(scripts/cmake/PortentConfig.cmake.in ${generated}/PortentConfig.cmake
+                              INSTALL_DESTINATION ${package_folder}
+                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_DATADIR)
+write_basic_package_version_file(${generated}/PortentConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${generated}/PortentConfig.cmake ${generated}/PortentConfigVersion.cmake
+              scripts/cmake/dependencies.cmake DESTINATION ${package_folder})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME portent)
+set(CPACK_PACKAGE_CONTACT "The Portent developers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(run_time_packages clang-22 lld-22 qemu-user qemu-system-arm)
+foreach(architecture arm64 s390x)
+  list(APPEND run_time_packages libc6-dev-${architecture}-cross libgcc-12-dev-${architecture}-cross
+       libstdc++-12-dev-${architecture}-cross)
+endforeach()
+list(JOIN run_time_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "llvm-22-dev, libsystemc-dev, libcapstone-dev, libyaml-cpp-dev, libspdlog-dev, nlohmann-json3-dev, slurm-client")
+include(CPack)
