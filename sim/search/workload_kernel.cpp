@@ -17,7 +17,7 @@ bool called_alike(const Workload& one, const Workload& other) {
     return a.type == b.type && evaluate(a.count, one.params) == evaluate(b.count, other.params);
   };
   const auto same_argument = [](const Argument& a, const Argument& b) {
-    return a.kind == b.kind && a.type == b.type && a.buffer == b.buffer;
+    return a.type == b.type && a.buffer == b.buffer;
   };
   return one.params == other.params && one.returns == other.returns && one.driver == other.driver &&
          std::ranges::equal(one.buffers, other.buffers, same_buffer) &&
