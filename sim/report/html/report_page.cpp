@@ -1,0 +1,88 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "sim/report/hot_lines.h"
+#include "sim/report/html/page.h"
+#include "sim/report/json.h"
+#include "sim/report/text_layout.h"
+#include "sim/report/writers.h"
+
+namespace portent {
+namespace {
+
+// A page stays small whatever was run: each result is cut down, and those that do not fit the budget keep
+// only their row in the table.
+constexpr std::size_t most_lines = 1500;
+constexpr std::size_t most_entries = 2000;
+constexpr std::size_t detail_budget_bytes = std::size_t{3} << 20;
+
+/// The result with the start of its window, and with only the lines that are hot or in that window.
+Result cut_down(const Result& whole) {
+  Result result = whole;
+  std::vector<TimelineEntry>& entries = result.timeline.entries;
+  entries.resize(std::min(entries.size(), most_entries));
+  for (OccupancySeries& series : result.timeline.occupancy) {
+    series.values.resize(
+        std::min<std::size_t>(series.values.size(), entries.back().at(Stage::retired) / series.step + 1));
+  }
+  std::vector<bool> kept = hot_lines(whole, most_lines);
+  for (const TimelineEntry& entry : entries) kept[entry.line] = true;
+
+  std::vector<unsigned> moved_to(kept.size());
+  result.listing.clear();
+  for (std::size_t position = 0; position < kept.size(); ++position) {
+    moved_to[position] = result.listing.size();
+    if (kept[position]) result.listing.push_back(whole.listing[position]);
+  }
+  for (TimelineEntry& entry : entries) entry.line = moved_to[entry.line];
+  std::erase_if(result.critical_path,
+                [&](const CriticalEdge& edge) { return !kept[edge.from] || !kept[edge.to]; });
+  for (CriticalEdge& edge : result.critical_path) {
+    edge.from = moved_to[edge.from];
+    edge.to = moved_to[edge.to];
+  }
+  result.profile.resize(std::min(result.profile.size(), most_lines));
+  return result;
+}
+
+std::string summary_of(const Report& report, const Standing& standing) {
+  std::vector<std::string> lines = report.verdict;
+  for (const Result& result : report.results) {
+    if (!result.simulated()) continue;
+    lines.push_back(fmt::format("{} on {}: {} cycles per {}; {} ({})", result.name, result.core,
+                                figure(standing.cycles(result)), standing.unit(),
+                                to_string(result.bottleneck.kind), result.bottleneck.detail));
+  }
+  return fmt::format("{}", fmt::join(lines, "\n"));
+}
+
+}  // namespace
+
+void write_html_report(const Report& report, std::ostream& out) {
+  const Standing standing(report);
+  Json json = report_head(report);
+  Json& results = json["results"] = Json::array();
+  std::size_t spent = 0;
+  for (const Result& result : report.results) {
+    const bool detailed =
+        result.simulated() && (spent < detail_budget_bytes || &result == standing.reference());
+    Json entry = detailed ? result_json(cut_down(result)) : result_json(result, false);
+    if (detailed) spent += dump(entry, false).size();
+    entry["label"] = standing.label(result);
+    entry["lines_run"] = result.listing.size();
+    add_standing(result, standing, entry);
+    results.push_back(std::move(entry));
+  }
+  write_page(
+      {.title = fmt::format("{} {}", json["command"].get<std::string>(), report.input),
+       .summary = summary_of(report, standing),
+       .json = dump(json, false),
+       .scripts = {"listing.js", "timeline.js", "schedule.js", "result.js", "variants.js", "report.js"}},
+      out);
+}
+
+}  // namespace portent
