@@ -1,0 +1,102 @@
+// One result in full: the answer, then all that supports it.
+
+function cyclesPerRepeat(result) {
+  return result.cycles_per_iteration ?? result.cycles_per_call;
+}
+
+function decisionList(result) {
+  const item = ({ name, applied, chose, reason, log }) =>
+    html("li", { tip: log.join("\n") || null },
+      html("code", null, applied ? `${name}=${chose}` : name), !applied && [" ", tag("declined", true)], reason && ` ${reason}`);
+  return result.decisions.length > 0 && html("ul", null, result.decisions.map(item));
+}
+
+function answerSection(result) {
+  const place = result.loop?.line ? `, line ${result.loop.line}` : "";
+  const notes = [decisionList(result), warnings([result.failure, ...result.warnings].filter(Boolean))];
+  if (!result.measured) return html("section", null, html("h1", null, `${result.name} was not simulated`), notes);
+  const { measured } = result;
+  const repeat = repeatName(result);
+  return html("section", { class: "answer" },
+    html("p", { class: "faint" }, html("span", { class: "name" }, result.name), `${place} on ${result.core}`),
+    html("h1", null, `${figure(cyclesPerRepeat(result))} cycles per ${repeat}`),
+    html("p", { class: "lead" }, "Bottleneck ", tag(result.bottleneck.kind, true), " ", result.bottleneck.detail),
+    figures(
+      result.cycles_per_element != null && [figure(result.cycles_per_element), "cycles per element"],
+      [whole(measured.instructions / repeatsOf(result)), `instructions per ${repeat}`],
+      [(measured.instructions / measured.cycles).toFixed(2), "instructions per cycle"],
+      measured.calls && [whole(measured.mispredicts / measured.calls), "mispredicts"],
+      result.caches && [whole(result.caches.L1.misses / measured.calls), "L1 misses"],
+      measured.decode_groups && [figure(measured.decode_groups / repeatsOf(result)), "decode groups"],
+      measured.decode_groups && [figure(measured.slots_lost / repeatsOf(result)), "slots lost"],
+      result.spills != null && [result.spills, "spills and reloads"],
+      result.code_bytes != null && [whole(result.code_bytes), "bytes of code"],
+      result.verified !== "not-run" && [result.verified, "verification"]),
+    notes);
+}
+
+function causesSection(result) {
+  const total = result.measured.cycles;
+  const item = (label, cycles, kind) => ({
+    label,
+    share: cycles / total,
+    text: `${figure(cycles / repeatsOf(result))} \u00b7 ${percent(cycles / total)}`,
+    alert: kind === result.bottleneck.kind,
+    tip: kind && `kind: ${kind}`,
+  });
+  const notable = result.causes.filter((cause) => cause.cycles >= total / 200);
+  const rest = notable.reduce((left, cause) => left - cause.cycles, total);
+  const items = notable.map((cause) => item(cause.name, cause.cycles, cause.kind));
+  if (rest >= total / 1000) items.push(item("all others", rest));
+  const sampled = result.analysed_share < 1 ? ` Sampled from ${+(100 * result.analysed_share).toPrecision(2)}% of the run.` : "";
+  return section("Where the cycles went", `Cycles of the critical path, per ${repeatName(result)}.${sampled}`, bars(items));
+}
+
+function sensitivitySection(result) {
+  const item = (whatIf, rank) => ({
+    label: whatIf.change,
+    share: whatIf.gain_percent / 100,
+    text: `${whatIf.gain_percent.toFixed(1)}%`,
+    alert: rank === 0,
+    tip: `${figure(whatIf.cycles / repeatsOf(result))} cycles per ${repeatName(result)}`,
+  });
+  return result.sensitivity && section("What if", "Cycles saved, each simulated again with one change.", bars(result.sensitivity.map(item)));
+}
+
+function portsSection(result) {
+  const used = Object.entries(result.ports).filter(([, busy]) => busy > 0);
+  const items = used.map(([label, share]) => ({ label, share, text: percent(share), alert: share >= 0.9 }));
+  const half = items.length > 6 ? Math.ceil(items.length / 2) : items.length;
+  const parts = [items.slice(0, half), items.slice(half)].filter((part) => part.length > 0);
+  return section("Ports", "Share of cycles busy.", html("div", { class: "ports" }, parts.map(bars)));
+}
+
+function registersSection(result) {
+  const item = (label, used, size, tip) => ({ label, share: used / size, text: `${whole(used)} / ${size}`, alert: used >= 0.9 * size, tip });
+  const physical = Object.entries(result.register_files).map(([file, { mean, peak, size }]) => item(file, mean, size, `peak ${peak}`));
+  const live = Object.entries(result.live_registers).map(([file, { peak, size }]) => item(`live ${file}`, peak, size));
+  return section("Registers", `${physical.length > 0 ? "Physical: mean in use. " : ""}Live: the most at once.`, bars([...physical, ...live]));
+}
+
+function basisSection(result) {
+  const sources = Object.entries(result.model_sources).map(([kind, share]) => `${share < 0.005 ? "<1%" : percent(share)} ${kind}`);
+  return section("What this rests on", `Instructions by the source of their timing: ${sources.join(", ")}.`,
+    result.assumptions.length > 0 && html("ul", null, result.assumptions.map((text) => html("li", null, text))));
+}
+
+function resultSections(result) {
+  if (!result.measured) return [answerSection(result)];
+  return [
+    answerSection(result),
+    columns(causesSection(result), portsSection(result), registersSection(result)),
+    sensitivitySection(result),
+    profileSection(result),
+    result.listing
+      ? listingSection(result)
+      : section("No room for more", "Report this one alone, with --region, --loop or --with, for its listing and timeline."),
+    scheduleSection(result),
+    timelineSection(result),
+    occupancySection(result),
+    basisSection(result),
+  ];
+}
