@@ -9,17 +9,16 @@ function tenths(value) {
 }
 
 function accuracySection(validation) {
-  const { overall } = validation;
-  const things = `${whole(overall.rows)} ${validation.kind === "cases" ? "case" : "counter"}${overall.rows === 1 ? "" : "s"}`;
+  const things = `${whole(validation.scored)} ${validation.kind === "cases" ? "case" : "counter"}${validation.scored === 1 ? "" : "s"}`;
   return html("section", { class: "answer" },
     html("p", { class: "faint" }, `${validation.input} on ${validation.core}`),
-    html("h1", null, validation.comparable ? `Mean error ${tenths(overall.mean_percent)} over ${things}` : "The counters are not of this code"),
+    html("h1", null, validation.comparable ? `Mean error ${tenths(validation.mean_error_percent)} over ${things}` : "The counters are not of this code"),
     figures(
-      [tenths(overall.median_percent), "median error"],
-      [percent(overall.within_5_percent), "within 5%"],
-      overall.rank_correlation != null && [overall.rank_correlation.toFixed(3), "rank correlation"],
-      overall.llvm_mca_mean_percent != null && [tenths(overall.llvm_mca_mean_percent), "llvm-mca's mean error"],
-      overall.refused > 0 && [whole(overall.refused), "not simulated"]),
+      [tenths(validation.median_error_percent), "median error"],
+      [percent(validation.within_5_percent), "within 5%"],
+      validation.rank_correlation != null && [validation.rank_correlation.toFixed(3), "rank correlation"],
+      validation.llvm_mca_mean_error_percent != null && [tenths(validation.llvm_mca_mean_error_percent), "llvm-mca's mean error"],
+      validation.refused > 0 && [whole(validation.refused), "not simulated"]),
     warnings(validation.warnings));
 }
 
@@ -41,16 +40,16 @@ function scatterSection(validation) {
 
 function groupsSection(validation) {
   return validation.groups.length > 0 && section("By group", "Absolute errors.", table([
-    { title: "group", value: (group) => group.group, class: "wrap" },
-    numberColumn("cases", (group) => group.rows, whole),
-    numberColumn("mean", (group) => group.mean_percent, tenths),
-    numberColumn("median", (group) => group.median_percent, tenths),
-    numberColumn("llvm-mca\nmean", (group) => group.llvm_mca_mean_percent, tenths),
+    { title: "group", value: (group) => group.name, class: "wrap" },
+    numberColumn("cases", (group) => group.scored, whole),
+    numberColumn("mean", (group) => group.mean_error_percent, tenths),
+    numberColumn("median", (group) => group.median_error_percent, tenths),
+    numberColumn("llvm-mca\nmean", (group) => group.llvm_mca_mean_error_percent, tenths),
   ], validation.groups));
 }
 
 function suspectsSection(validation) {
-  const change = ({ rows, before_percent: before, after_percent: after }) =>
+  const change = ({ rows, error_before_percent: before, error_after_percent: after }) =>
     (rows > 0 ? `${tenths(before)} to ${tenths(after)} on ${whole(rows)}` : null);
   return validation.suspects.length > 0 && section("Suspects", "Figures of the description whose change lowers the error.", table([
     { title: "change", value: (suspect) => `--set '${suspect.path}=${suspect.to}'`, class: "code wrap" },
