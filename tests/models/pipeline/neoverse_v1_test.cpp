@@ -1,0 +1,58 @@
+// Facts about Neoverse V1 that depend on the description and the pipeline together.
+
+#include <gtest/gtest.h>
+
+#include <array>
+#include <string>
+
+#include "models/description/load.h"
+#include "tests/models/pipeline/tiny_core.h"
+
+namespace portent {
+namespace {
+
+const CoreDescription& neoverse_v1() {
+  static const CoreDescription core = load_core("neoverse-v1");
+  return core;
+}
+
+double cycles(const std::string& body) { return cycles_per_iteration(neoverse_v1(), body); }
+
+TEST(NeoverseV1, ACompareAndSwapLoopCostsAtLeastTheAtomic) {
+  // casal alone was measured at 14.1 cycles.
+  EXPECT_GE(cycles("ldr x4, [x9]; sub x5, x4, #2; cas x4, x5, [x9]"), 14);
+}
+
+TEST(NeoverseV1, AChainThroughMemoryCostsForwardingAndTheAdd) {
+  // Forwarding to a vector register was measured at 7 to 7.9 cycles, and an add takes 2.
+  EXPECT_NEAR(cycles("ldr s5, [x2, #8]; fsub s5, s5, s6; str s5, [x2, #8]"), 9.45, 0.5);
+  EXPECT_NEAR(cycles("ldr s5, [x2, #8]; fsub s5, s5, s6; str s5, [x2, #128]"), 0.75, 0.3);
+}
+
+TEST(NeoverseV1, OneAssumptionSetsADividesLatencyAndRate) {
+  const CoreDescription slow =
+      with_overrides(neoverse_v1(), std::array{std::string("assumptions.divide_cycles=20")});
+  EXPECT_NEAR(cycles("udiv x7, x8, x9"), 5, 0.05);
+  EXPECT_NEAR(cycles("udiv x7, x7, x9"), 5, 0.05);
+  EXPECT_NEAR(cycles_per_iteration(slow, "udiv x7, x8, x9"), 20, 0.05);
+  EXPECT_NEAR(cycles_per_iteration(slow, "udiv x7, x7, x9"), 20, 0.05);
+}
+
+TEST(NeoverseV1, AnExtendedMultiplyTakesThreeCycles) { EXPECT_NEAR(cycles("fmulx s1, s1, s2"), 3, 0.05); }
+
+TEST(NeoverseV1, RoundingEightHalvesTakesTwoCycles) {
+  EXPECT_NEAR(cycles("frintn v4.8h, v9.8h; frintn v5.8h, v9.8h; frintn v6.8h, v9.8h"), 6, 0.05);
+}
+
+TEST(NeoverseV1, APostIndexChainLeavesOutTheLoad) {
+  EXPECT_NEAR(cycles("ldr d3, [x5], #8; orr x5, x5, x6"), 2, 0.05);
+}
+
+TEST(NeoverseV1, AnSveOperationTakesTwoOfTheFourPipes) {
+  const double taken = cycles(repeated("fsub z1.s, z2.s, z3.s", 6) + repeated("fsub v4.4s, v5.4s, v6.4s", 8));
+  EXPECT_GE(taken, (6 * 2 + 8) / 4.0 - 0.05);
+  EXPECT_LE(taken, 6);
+}
+
+}  // namespace
+}  // namespace portent
