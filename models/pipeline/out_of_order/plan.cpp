@@ -89,6 +89,7 @@ void add_read(std::vector<PlannedRead>& reads, const PlannedRead& read) {
 }
 
 void plan_memory(const Instruction& instruction, Plan& plan) {
+  if (instruction.loads && instruction.stores) plan.store_data_late = plan.latency;
   for (const RegisterUse& use : instruction.loads ? instruction.writes : instruction.reads) {
     if (use.role == Role::writeback || use.role == Role::address) continue;
     plan.piece_bytes = std::max(plan.piece_bytes, use.bits / 8U);

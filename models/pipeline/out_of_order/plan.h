@@ -79,7 +79,7 @@ struct Plan {
   bool is_branch = false;
   bool loads_vector = false;
   unsigned piece_bytes = 1;      ///< the most that one micro-op moves to or from memory
-  unsigned store_data_late = 0;  ///< cycles after issue at which a store without a data micro-op has it
+  unsigned store_data_late = 0;  ///< cycles after the last micro-op until a store has its data
   std::uint64_t op_cache_expiry = 0;
 
   std::vector<PlannedRead> store_data_reads;  ///< only its store-data micro-ops wait for these
