@@ -30,3 +30,20 @@ portent_tests(validate sim/validate portent_validate)
 portent_tests(report sim/report portent_report)
 portent_tests(cli sim/cli portent_description nlohmann_json::nlohmann_json)
 add_dependencies(cli_tests portent)
+
+add_test(NAME Project.Layering COMMAND tests/project/layering WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+file(GLOB_RECURSE pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(page README.md ${pages})
+  file(STRINGS ${PROJECT_SOURCE_DIR}/${page} blocks REGEX "^ *```sh$")
+  if(blocks)
+    add_test(NAME Docs.${page} COMMAND tests/project/documented_commands ${PROJECT_BINARY_DIR} ${page}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  endif()
+endforeach()
+if(NOT PORTENT_SANITIZE)
+  add_test(NAME Project.InstalledPackage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/project/installed_package ${PROJECT_BINARY_DIR})
+endif()
+
+# Built to keep it compiling and linted; the package test builds it as its users do.
+add_executable(loop_cost ${PROJECT_SOURCE_DIR}/docs/examples/library/loop_cost.cpp)
+target_link_libraries(loop_cost PRIVATE portent_system LLVM)

@@ -8,7 +8,7 @@
   fmadd d\c, d\a, d29, d\c
   str d\c, [x2, #\offset]
 .endm
-1:
+.Lloop:
   step 0, 1, 2, 0
   step 3, 4, 5, 8
   step 6, 7, 8, 16
@@ -20,4 +20,4 @@
   add x0, x0, #64
   add x2, x2, #64
   subs x3, x3, #1
-  b.ne 1b
+  b.ne .Lloop

@@ -8,7 +8,7 @@
   vfmadb %v\c, %v\a, %v29, %v\c
   vst %v\c, \offset(%r4)
 .endm
-1:
+.Lloop:
   step 0, 1, 2, 0
   step 3, 4, 5, 16
   step 6, 7, 8, 32
@@ -20,4 +20,4 @@
   aghi %r2, 128
   aghi %r3, 128
   aghi %r4, 128
-  brctg %r5, 1b
+  brctg %r5, .Lloop

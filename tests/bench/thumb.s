@@ -9,7 +9,7 @@
   vfma.f32 q\c, q\a, q7
   vstrw.32 q\c, [r2, #\offset]
 .endm
-1:
+.Lloop:
   step 0, 1, 2, 0
   step 3, 4, 5, 16
   step 0, 1, 2, 32
@@ -21,4 +21,4 @@
   adds r0, #128
   adds r2, #128
   subs r3, #1
-  bne 1b
+  bne .Lloop
