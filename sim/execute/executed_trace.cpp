@@ -134,7 +134,7 @@ class ExecutedTrace final : public Trace {
 
 }  // namespace
 
-std::unique_ptr<Trace> trace_executable(const Executable& executable) {
+std::unique_ptr<Trace> trace_program(const Executable& executable) {
   return std::make_unique<ExecutedTrace>(executable);
 }
 

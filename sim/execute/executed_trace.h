@@ -10,6 +10,6 @@ namespace portent {
 /// Runs the program under QEMU and streams its calls, each from the function's first instruction to its
 /// return, callees included: the warm-up unmeasured, then the measured ones. The instruction that made the
 /// call is not part of it. `next` throws an Error if the function crashes or passes a limit.
-std::unique_ptr<Trace> trace_executable(const Executable& executable);
+std::unique_ptr<Trace> trace_program(const Executable& executable);
 
 }  // namespace portent

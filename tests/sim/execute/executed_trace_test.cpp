@@ -1,0 +1,257 @@
+#include "sim/execute/executed_trace.h"
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <map>
+#include <set>
+
+#include "sim/execute/inputs.h"
+#include "tests/sim/execute/bench.h"
+
+namespace portent::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+/// What a test may ask of a trace; all but `warm_up` and `warnings` cover the measured part.
+struct Summary {
+  std::uint64_t warm_up = 0;
+  std::uint64_t instructions = 0;
+  std::uint64_t calls = 0;
+  std::uint64_t taken = 0;
+  std::vector<std::string> accesses;  ///< "load 16 at +32", from the first buffer
+  std::set<std::string> functions;
+  std::set<unsigned> lines;
+  std::vector<std::string> warnings;
+};
+
+Summary summarise(const Executable& executable) {
+  const Workload& workload = *executable.workload;
+  const CallInputs inputs = make_inputs(workload, executable.target.architecture, workload.params);
+  const std::uint64_t base = inputs.buffers.empty() ? 0 : inputs.address + inputs.buffers[0].offset;
+  const auto trace = trace_program(executable);
+  Summary summary;
+  std::uint64_t next_address = 0;
+  for (Batch batch = trace->next(); !batch.ops.empty(); batch = trace->next()) {
+    (batch.measured ? summary.instructions : summary.warm_up) += batch.ops.size();
+    if (!batch.measured) continue;
+    summary.calls += batch.starts_call ? 1 : 0;
+    if (batch.starts_call) next_address = executable.function_address & ~std::uint64_t{1};
+    for (const Executed& op : batch.ops) {
+      if (workload.calls == 1) EXPECT_EQ(op.instruction->address, next_address);
+      next_address = op.next_address;
+      summary.taken += op.taken ? 1 : 0;
+      summary.functions.insert(op.instruction->function);
+      summary.lines.insert(op.instruction->location.line);
+      for (const MemoryAccess& access : op.accesses()) {
+        if (access.address - base >= inputs.memory.size()) continue;
+        summary.accesses.push_back(fmt::format("{} {} at +{}", access.store ? "store" : "load", access.bytes,
+                                               access.address - base));
+      }
+    }
+  }
+  summary.warnings = trace->warnings();
+  return summary;
+}
+
+/// `f(a, n)` in assembly, where `a` is 1024 zero bytes.
+Summary run_assembly(const Target& target, const std::string& body, int n, const std::string& more = "") {
+  Bench bench;
+  bench.file("f.s", fmt::format("{} .globl f; f:\n{}\n",
+                                target.architecture == Architecture::thumb ? ".syntax unified;" : "", body));
+  return summarise(bench.build(
+      fmt::format("sources: f.s\nfunction: f\nbuffers: {{a: {{type: u8, count: 1024}}}}\nargs: [a, {}]\n{}",
+                  n, more),
+      target));
+}
+
+Summary run_c(const Target& target, const std::string& text, const std::string& more = "",
+              const char* name = "f.c") {
+  Bench bench;
+  return summarise(
+      bench.file(name, text).build(fmt::format("sources: {}\nfunction: f\n{}", name, more), target));
+}
+
+class ScopedVariable {
+ public:
+  ScopedVariable(const char* name, const std::string& value) : name_(name) {
+    if (const char* old = std::getenv(name)) old_ = old;
+    setenv(name, value.c_str(), 1);
+  }
+  ScopedVariable(const ScopedVariable&) = delete;
+  ScopedVariable& operator=(const ScopedVariable&) = delete;
+  ~ScopedVariable() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+
+ private:
+  const char* name_;
+  std::optional<std::string> old_;
+};
+
+constexpr const char* count_down = "1: subs x1, x1, #1; b.ne 1b; ret";
+
+TEST(ExecutedTrace, CountsExactlyFromTheFirstInstructionToTheReturnCalleesIncluded) {
+  const Summary run = run_assembly(
+      v1_target(), "mov x9, x30\n1: bl g; subs x1, x1, #1; b.ne 1b\nret x9\ng: nop; ret", 10'000);
+  EXPECT_EQ(run.instructions, 1 + 10'000 * 5 + 1);
+  EXPECT_EQ(run.taken, 10'000 * 2 + 9'999 + 1);
+  EXPECT_EQ(run.calls, 1);
+  EXPECT_THAT(run.lines, ElementsAre(2, 3, 4, 5));
+}
+
+TEST(ExecutedTrace, AShortCallWarmsUpFourTimesAndALongOneOnce) {
+  EXPECT_EQ(run_assembly(v1_target(), count_down, 10).warm_up, 4 * 21);
+  EXPECT_EQ(run_assembly(v1_target(), count_down, 50'000).warm_up, 100'001);
+  EXPECT_EQ(run_assembly(v1_target(), count_down, 10, "warm_up: 0").warm_up, 0);
+}
+
+TEST(ExecutedTrace, BuffersAreRestoredAfterWarmUpButNotBetweenBackToBackCalls) {
+  const std::string one_more_each_call =
+      "ldr x1, [x0]; add x1, x1, #1; str x1, [x0]\n" + std::string(count_down);
+  const Summary run = run_assembly(v1_target(), one_more_each_call, 0, "calls: 3");
+  EXPECT_EQ(run.instructions, 3 * 4 + 2 * (1 + 2 + 3));
+  EXPECT_EQ(run.calls, 1);
+}
+
+TEST(ExecutedTrace, JoinsTheElementsOfAnAccess) {
+  const Summary run =
+      run_assembly(v1_target(), "ld4 {v0.4s-v3.4s}, [x0]; stp x0, x1, [x0, #64]; ldadd w1, w2, [x0]; ret", 0);
+  EXPECT_THAT(run.accesses, ElementsAre("load 64 at +0", "store 16 at +64", "load 4 at +0", "store 4 at +0"));
+}
+
+TEST(ExecutedTrace, SveHasTheCoresVectorLengthAndAddressesWithEitherQemu) {
+  const std::string body =
+      "ptrue p0.d; ld1d {z0.d}, p0/z, [x0, x1, lsl #3]; st1d {z0.d}, p0, [x0, #2, mul vl]; ret";
+  Target wide = v1_target();
+  wide.vector_bits = 1024;
+  EXPECT_THAT(run_assembly(wide, body, 1).accesses, ElementsAre("load 128 at +8", "store 128 at +256"));
+
+  const ScopedVariable debians("PORTENT_QEMU_AARCH64", "qemu-aarch64");
+  const Summary run = run_assembly(v1_target(), body, 1);
+  EXPECT_THAT(run.accesses, ElementsAre("load 32 at +8", "store 32 at +64"));
+  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("symbolically")));
+  EXPECT_THAT(run_assembly(v1_target(), count_down, 1).warnings, IsEmpty());
+}
+
+TEST(ExecutedTrace, CortexMCountsSkippedInstructionsAndPredicatedTails) {
+  const Summary run =
+      run_assembly(m55_target(), R"(push {lr}; cmp r1, #0; itt eq; moveq r2, #1; ldreq r2, [r0]
+      dlstp.32 lr, r1
+      1: vldrw.u32 q0, [r0]; vstrw.32 q0, [r0], #16; letp lr, 1b
+      pop {pc})",
+                   6);
+  EXPECT_EQ(run.instructions, 6 + 2 * 3 + 1);
+  EXPECT_THAT(run.accesses,
+              ElementsAre("load 16 at +0", "store 16 at +0", "load 8 at +16", "store 8 at +16"));
+}
+
+TEST(ExecutedTrace, ZCountsAnExecuteOnceAndKnowsWhereMvcGoes) {
+  const Summary run = run_assembly(z15_target(), R"(1: exrl %r3, 2f; brctg %r3, 1b
+      mvc 100(40,%r2), 8(%r2); stmg %r4, %r6, 0(%r2); br %r14
+      2: tm 0(%r2), 0)",
+                                   2);
+  EXPECT_EQ(run.instructions, 2 * 2 + 3);
+  EXPECT_THAT(run.accesses, ElementsAre("load 1 at +0", "load 1 at +0", "load 40 at +8", "store 40 at +100",
+                                        "store 24 at +0"));
+}
+
+TEST(ExecutedTrace, SurvivesAFunctionThatKeepsNoRegister) {
+  EXPECT_EQ(run_assembly(v1_target(), "mov x19, #0; mov x29, #0; mov sp, x19; ret", 0).instructions, 4);
+  EXPECT_EQ(run_assembly(m55_target(), "ldm r0, {r1-r12}; sub sp, #8; bx lr", 0).instructions, 3);
+  EXPECT_EQ(run_assembly(z15_target(), "lmg %r15, %r13, 0(%r2); br %r14", 0).instructions, 2);
+}
+
+TEST(ExecutedTrace, FollowsCallsIntoTheLibraries) {
+  EXPECT_THAT(
+      run_c(z15_target(), "#include <math.h>\ndouble f(double x) { return cbrt(x) + 1; }", "args: [{f64: 5}]")
+          .functions,
+      Contains(HasSubstr("cbrt")));
+  const std::string constructed =
+      "struct Count { volatile int n; Count() { n = 3; } } count;\n"
+      "void f() { if (count.n != 3) __builtin_trap(); delete new volatile int(1); }";
+  EXPECT_THAT(run_c(v1_target(), constructed, "flags: -O0", "f.cpp").functions,
+              Contains(HasSubstr("malloc")));
+  EXPECT_THAT(
+      run_c(m55_target(), "int a[99], b[99]; void f(int n) { __builtin_memmove(a, b, n); }", "args: [40]")
+          .functions,
+      Contains(HasSubstr("memmove")));
+}
+
+TEST(ExecutedTrace, MeasuresEachCallThatADriverMakes) {
+  for (const Target& target : {v1_target(), m55_target()}) {
+    Bench bench;
+    bench.file("f.c", "void f(void) {}")
+        .file("main.c", "void f(void); int main(int argc, char** argv) { f(); f(); f(); return argc - 1; }");
+    const Summary run = summarise(bench.build("{sources: f.c, function: f, driver: main.c}", target));
+    EXPECT_EQ(run.calls, 3);
+    EXPECT_EQ(run.instructions, 3);
+    bench.file("main.c", "int main(void) { return 0; }");
+    EXPECT_THAT(
+        error_of([&] { summarise(bench.build("{sources: f.c, function: f, driver: main.c}", target)); }),
+        HasSubstr("never called 'f'"));
+  }
+}
+
+/// Each of these also checks that no file or process is left.
+class FailingKernel : public testing::Test {
+ protected:
+  void TearDown() override {
+    EXPECT_TRUE(std::filesystem::is_empty(temporary_.path()));
+    EXPECT_EQ(waitpid(-1, nullptr, WNOHANG), -1);
+  }
+
+  static std::string failure(const Target& target, const std::string& text, const std::string& more = "") {
+    return error_of([&] { run_c(target, text, more); });
+  }
+
+ private:
+  TemporaryDirectory temporary_;
+  ScopedVariable variable_{"TMPDIR", temporary_.path()};
+};
+
+TEST_F(FailingKernel, ACrashNamesItsLineAndCause) {
+  for (const Target& target : {v1_target(), m55_target(), z15_target()}) {
+    EXPECT_THAT(failure(target, "int f(int* p) {\nreturn *p; }", "args: [null]"),
+                AllOf(HasSubstr("'f' crashed at '"), HasSubstr("f.c:2"), HasSubstr("null pointer")));
+    EXPECT_THAT(failure(target, "void f(void) { volatile char a[4000]; a[0] = 1; f(); a[1] = 1; }"),
+                HasSubstr("stack overflowed"));
+  }
+  EXPECT_THAT(failure(v1_target(), "void f(void) { __builtin_trap(); }"), HasSubstr("a trap"));
+}
+
+TEST_F(FailingKernel, OneThatNeverReturnsMeetsALimit) {
+  for (const Target& target : {v1_target(), m55_target(), z15_target()}) {
+    EXPECT_THAT(failure(target, "void f(void) { for (;;) {} }", "limits: {instructions: 5000}"),
+                HasSubstr("'f' had not returned after the limit of 5000 instructions"));
+  }
+  EXPECT_THAT(failure(m55_target(), "void f(void) { for (;;) __asm__(\"wfi\"); }", "limits: {seconds: 1}"),
+              HasSubstr("limit of 1 s"));
+}
+
+TEST_F(FailingKernel, AMissingOrBrokenQemuIsNamed) {
+  for (const auto& choice : std::map<std::string, std::string>{
+           {"/no/qemu", "PORTENT_QEMU_AARCH64 is '/no/qemu'"}, {"false", "QEMU did not start"}}) {
+    const ScopedVariable chosen("PORTENT_QEMU_AARCH64", choice.first);
+    EXPECT_THAT(failure(v1_target(), "void f(void) {}"), HasSubstr(choice.second));
+  }
+  const Executable executable =
+      Bench().file("f.c", "void f(void) {}").build("{sources: f.c, function: f}", z15_target());
+  const ScopedVariable no_programs("PATH", "/nowhere");
+  EXPECT_THAT(error_of([&] { trace_program(executable); }),
+              HasSubstr("install the Debian package qemu-user"));
+}
+
+TEST_F(FailingKernel, ATraceMayBeAbandoned) {
+  const auto trace = trace_program(
+      Bench().file("f.c", "void f(void) { for (;;) {} }").build("{sources: f.c, function: f}", v1_target()));
+  EXPECT_TRUE(trace->next().starts_call);
+}
+
+}  // namespace
+}  // namespace portent::test
