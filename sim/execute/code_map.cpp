@@ -9,7 +9,7 @@ const Program& CodeMap::read_around(std::uint64_t address) {
     if (function.at(address) != nullptr) return function;
   }
   return functions_.emplace_back(
-      read_object(*executable_.elf, executable_.workload->path, executable_.target));
+      read_object(*executable_.elf, executable_.workload->path, executable_.target, address));
 }
 
 std::span<const Instruction> CodeMap::function_around(std::uint64_t address) {

@@ -30,11 +30,10 @@ void mirror_folder(const fs::path& from, const fs::path& to) {
 }
 
 std::string describe_access(std::uint64_t address, const MemoryMap& map) {
-  constexpr std::uint64_t near = 1 << 16;
-  const char* hint = address < 1024                                            ? ", through a null pointer"
-                     : MemorySpan{map.stack.start - near, near}.holds(address) ? ", as the stack overflowed"
-                                                                               : ", outside every buffer";
-  return fmt::format("it touched address {:#x}{}", address, hint);
+  constexpr std::uint64_t large_frame = 1 << 16;
+  if (address < 1024) return "it used a null pointer";
+  if (MemorySpan{map.stack.start - large_frame, large_frame}.holds(address)) return "the stack overflowed";
+  return fmt::format("it touched {:#x}, outside every buffer; check the counts and the arguments", address);
 }
 
 std::string describe_fault(const std::string& bytes, const Executable& executable) {

@@ -14,6 +14,7 @@ SECTIONS {
     portent_constructors_end = .;
   } > data
   .tdata : ALIGN(8) { portent_thread_data = .; *(.tdata .tdata.* .tbss .tbss.*) } > data
+  .rel.dyn : { *(.rel.*) } > data
   .bss : { *(.bss .bss.* COMMON) } > data
   .data : { INPUT_SECTION_FLAGS(SHF_ALLOC) *(*) } > data
   __heap_start = ALIGN(8);

@@ -35,15 +35,4 @@ class Bench {
   TemporaryDirectory folder_;
 };
 
-/// The message of the Error that an action throws, or "" if it throws none.
-template <typename Action>
-std::string error_of(Action action) {
-  try {
-    action();
-  } catch (const Error& error) {
-    return error.what();
-  }
-  return "";
-}
-
 }  // namespace portent::test

@@ -10,6 +10,7 @@
 
 #include "sim/execute/inputs.h"
 #include "tests/sim/execute/bench.h"
+#include "tests/support/errors.h"
 
 namespace portent::test {
 namespace {
@@ -178,9 +179,9 @@ TEST(ExecutedTrace, FollowsCallsIntoTheLibraries) {
   EXPECT_THAT(run_c(v1_target(), constructed, "flags: -O0", "f.cpp").functions,
               Contains(HasSubstr("malloc")));
   EXPECT_THAT(
-      run_c(m55_target(), "int a[99], b[99]; void f(int n) { __builtin_memmove(a, b, n); }", "args: [40]")
+      run_c(m55_target(), "int a[99], b[99]; void f(int n) { __builtin_memcpy(a, b, n); }", "args: [40]")
           .functions,
-      Contains(HasSubstr("memmove")));
+      Contains(HasSubstr("memcpy")));
 }
 
 TEST(ExecutedTrace, MeasuresEachCallThatADriverMakes) {

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "tests/sim/execute/bench.h"
+#include "tests/support/errors.h"
 
 namespace portent::test {
 namespace {
@@ -59,8 +60,7 @@ TEST_P(EveryTarget, NamesTheBufferTheIndexAndTheSize) {
   EXPECT_EQ(versions.failure("int i = 0; do out[i] = 2 * in[i]; while (++i < n);"),
             "with n=0, out[0] was written, past the buffer's 0 elements");
   EXPECT_THAT(versions.failure(std::string(doubling) + "if (n == 5) *(volatile int*)8 = 1;"),
-              AllOf(HasSubstr("with n=5, 'f' crashed at"), HasSubstr("f.c:2"),
-                    HasSubstr("0x8, through a null pointer")));
+              AllOf(HasSubstr("with n=5, 'f' crashed at"), HasSubstr("f.c:2"), HasSubstr("null pointer")));
 }
 
 // Enough of each kind to overflow the registers, in an order that leaves gaps in Thumb's.
@@ -172,8 +172,7 @@ TEST(Building, SaysWhatIsMissing) {
   EXPECT_THAT(error("{sources: f.c, function: filter, architectures: thumb}"), HasSubstr("is for thumb"));
   bench.file("z.o", ExecutableBuilder(bench.workload("{sources: f.c, function: f}"), z15_target())
                         .compile(bench.path() / "f.c"));
-  EXPECT_THAT(error("{sources: z.o, function: filter}"),
-              HasSubstr("this object is for systemz, not aarch64"));
+  EXPECT_THAT(error("{sources: z.o, function: filter}"), HasSubstr("this object is for s390x, not aarch64"));
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "sim/execute/inputs.h"
 #include "sim/execute/verify.h"
 #include "tests/sim/execute/bench.h"
+#include "tests/support/errors.h"
 
 namespace portent::test {
 namespace {

@@ -1,0 +1,70 @@
+#include <spdlog/spdlog.h>
+
+#include <filesystem>
+
+#include "sim/cli/options.h"
+#include "sim/cli/subcommand.h"
+#include "sim/execute/draft.h"
+
+namespace portent {
+namespace {
+
+namespace fs = std::filesystem;
+
+class InitCommand final : public Subcommand {
+ public:
+  void declare(Flags& flags) override {
+    flags.add("source", source_, "FILE.c", "A C or C++ file", Flags::Need::required);
+    flags.add("--function", function_, "NAME", "The function to call, if the file has several");
+    core_.declare(flags, Flags::Need::optional);
+    flags.add("-o,--output", output_.path, "FILE", "Write the workload to this new file");
+    flags.add_compiler_flags(flags_);
+  }
+
+  ExitStatus run() override {
+    if (!fs::exists(source_)) throw Error({source_}, "there is no such file");
+    if (fs::is_regular_file(output_.path)) {
+      throw Error({output_.path},
+                  "this file exists, and a draft would replace it; remove it or choose another name");
+    }
+    // Any target gives the same signature, but intrinsics need the core that has them.
+    const Target target =
+        core_.cores.empty() ? Target{.cpu = "generic", .features = {"+sve"}} : core_.load().target;
+    const std::string text = draft_workload(read_signature(source_, function_, target, flags_),
+                                            from_output(source_), relocated_flags());
+    output_.write([&](std::ostream& out) { out << text; });
+    if (!output_.path.empty())
+      spdlog::info("check the counts in {0}, then: portent run {0} --core CORE", output_.path);
+    return ExitStatus::done;
+  }
+
+ private:
+  fs::path from_output(const fs::path& path) const {
+    if (output_.path.empty() || path.is_absolute()) return path;
+    return fs::proximate(path, fs::absolute(output_.path).parent_path());
+  }
+
+  std::vector<std::string> relocated_flags() const {
+    std::vector<std::string> flags = flags_;
+    for (std::size_t i = 0; i < flags.size(); ++i) {
+      if (i > 0 && flags[i - 1] == "-I") {
+        flags[i] = from_output(flags[i]);
+      } else if (flags[i].starts_with("-I") && flags[i] != "-I") {
+        flags[i] = "-I" + from_output(flags[i].substr(2)).string();
+      }
+    }
+    return flags;
+  }
+
+  std::string source_;
+  std::string function_;
+  std::vector<std::string> flags_;
+  CoreOptions core_;
+  OutputOptions output_;
+};
+
+}  // namespace
+
+std::unique_ptr<Subcommand> make_init_command() { return std::make_unique<InitCommand>(); }
+
+}  // namespace portent
