@@ -99,7 +99,7 @@ rules:
   - {name: Indirect call, opcodes: tBLXr tBLXNSr tBXNS, slots: 2, class: branch, in_order: {overlaps: false}, source: guide}
   - {name: Table branch, opcodes: "t2TB[BH]", uops: LS, slots: 2, class: branch, in_order: {overlaps: false, taken_penalty: 4}, source: unknown}
   - {name: Loop start, opcodes: "t2[DW]LS MVE_[DW]LSTP_* MVE_LCTP", uops: ALU, slots: 2, source: guide}
-  - {name: Loop end, opcodes: t2LE t2LEUpdate MVE_LETP, slots: 0, reads: {data: 1, accumulator: 1}, class: loop_end, in_order: {position: last, taken_penalty: 3}, source: guide}
+  - {name: Loop end, opcodes: t2LE t2LEUpdate MVE_LETP, slots: 0, reads: {data: 1, accumulator: 1}, class: loop_end, in_order: {position: last}, source: guide}
 
   # 32-bit integer instructions
   - {name: ALU with shift, opcodes: "t2{ADC,ADD,AND,BIC,CMNz,CMP,EOR,ORN,ORR,RSB,SBC,SUB,TEQ,TST}rs t2MVNs", uops: ALU, latency: 2, slots: 2, source: guide}

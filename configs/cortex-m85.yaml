@@ -113,7 +113,7 @@ rules:
   - {name: Table branch, opcodes: "t2TB[BH]", uops: LD BR, reads: {address: -1}, slots: 2, class: branch, in_order: {taken_penalty: 2}, source: unknown}
   - {name: No-operation and IT, opcodes: "tHINT t2IT", uops: SPARE, slots: 0, source: ra8}
   - {name: Loop start, opcodes: "t2[DW]LS MVE_[DW]LSTP_* MVE_LCTP", uops: S, source: llvm}
-  - {name: Loop end, opcodes: t2LE t2LEUpdate MVE_LETP, slots: 0, reads: {data: 1, accumulator: 1}, class: loop_end, in_order: {taken_penalty: 4}, source: ra8}
+  - {name: Loop end, opcodes: t2LE t2LEUpdate MVE_LETP, slots: 0, reads: {data: 1, accumulator: 1}, class: loop_end, in_order: {taken_penalty: 3}, source: ra8}
 
   # Scalar memory
   - {name: Exclusive and acquiring load, opcodes: t2LDREX* t2LDA*, uops: S LD, latency: 1 + (memory_bytes < 4), reads: {address: -1}, slots: 2, class: load, source: guide}

@@ -62,8 +62,10 @@ class InOrderCore final : public Pipeline {
     const TimedInstruction& timed =
         timed_.get(instruction, [&](const Instruction& first) { return TimedInstruction(first, core_); });
 
-    const Edge fetched = fetch_.deliver(instruction, branches_.implied(instruction), self_, slots_.last());
-    const Edge dispatched = dispatch(timed, fetched);
+    const bool implied = branches_.implied(instruction);
+    const Edge fetched = fetch_.deliver(instruction, implied, self_, slots_.last());
+    const Edge dispatched =
+        dispatch(timed, fetched, instruction.control == ControlFlow::loop_end && !implied);
     const Edge operands = scoreboard_.operands(timed);
     const Edge issued = issue(op, timed, dispatched, operands);
     const int stage =
@@ -74,7 +76,7 @@ class InOrderCore final : public Pipeline {
                 event != nullptr ? event->port_uses.data() : nullptr);
     overlap_.note(instruction, timed, issued.cycle);
     const Edge completed = complete(timed, issued.cycle, stage, operands, stall);
-    const bool mispredicted = instruction.control != ControlFlow::none && steer(op, timed, stage);
+    const bool mispredicted = instruction.control != ControlFlow::none && steer(op, timed, stage, implied);
     const Edge retired = retire(timed, completed);
 
     if (event != nullptr) {
@@ -90,8 +92,8 @@ class InOrderCore final : public Pipeline {
     ++self_;
   }
 
-  Edge dispatch(const TimedInstruction& timed, const Edge& fetched) const {
-    Edge dispatched = slots_.next_free(timed);
+  Edge dispatch(const TimedInstruction& timed, const Edge& fetched, bool opens_cycle) const {
+    Edge dispatched = opens_cycle ? slots_.following() : slots_.next_free(timed);
     dispatched.wait_for({fetched.cycle + fetch_.depth(), self_, Stage::fetched, Cause::flow});
     if (timed.serializing) dispatched.wait_for({retired_, self_ - 1, Stage::retired, Cause::serialization});
     return dispatched;
@@ -134,8 +136,7 @@ class InOrderCore final : public Pipeline {
   }
 
   /// Sends fetch after a branch, later if it had to wait for its flags. Returns whether it was mispredicted.
-  bool steer(const Executed& op, const TimedInstruction& timed, int stage) {
-    const bool implied = branches_.implied(*op.instruction);
+  bool steer(const Executed& op, const TimedInstruction& timed, int stage, bool implied) {
     const BranchUnit::Outcome outcome = branches_.resolve(op, timed);
     if (outcome.penalty != 0) {
       const Cycle resolved = slots_.last().cycle + stage - timed.traits.earliest_stage;

@@ -200,7 +200,12 @@ TEST(M55Tcm, AnAccessAcrossAWordIsSplit) {
 }
 
 TEST(M55Tcm, AVectorLoadFromTheInstructionTcmTakesFourCycles) {
-  EXPECT_EQ(ScriptedRun(m55(), "vldrw.u32 q0, [r0]", {{0, {itcm}}, {0, {dtcm}}}).between(0, 1), 4);
+  const std::string load = "vldrw.u32 q0, [r0]";
+  EXPECT_EQ(ScriptedRun(m55(), "udiv r1, r2, r3;" + repeated(load, 2), {{0}, {1, {itcm}}, {2, {dtcm}}})
+                .between(1, 2),
+            4);
+  EXPECT_EQ(ScriptedRun(m55(), repeated(load, 2), {{0, {itcm}}, {1, {dtcm}}}).between(0, 1), 4 + 1)
+      << "with an empty queue, fetch needs the same port";
 }
 
 TEST(M55OuterMemory, UncachedDataPaysItsWaitStates) {
