@@ -1,0 +1,57 @@
+#include "sim/codegen/modulo/problem.h"
+
+#include <algorithm>
+
+#include "models/description/description.h"
+
+namespace portent {
+namespace {
+
+/// An out-of-order core sends successive long operations to different ports of a group, which a timetable
+/// with one port for each cannot express; booking them a cycle at a time gives the same throughput.
+void add_port_needs(Operation& operation, const MicroOp& micro_op, const CoreDescription& core) {
+  const std::vector<PortMask>& choices = core.port_groups[micro_op.group].choices;
+  if (core.pipeline == PipelineKind::in_order || choices.size() == 1) {
+    operation.ports.push_back({choices, micro_op.delay, micro_op.hold});
+    return;
+  }
+  for (unsigned cycle = 0; cycle < micro_op.hold; ++cycle) {
+    operation.ports.push_back({choices, micro_op.delay + cycle, 1});
+  }
+}
+
+Operation make_operation(const GraphNode& node, const CoreDescription& core) {
+  Operation operation{.text = node.text, .dispatch = {.slots = node.timing.slots}};
+  for (const MicroOp& micro_op : node.timing.micro_ops) add_port_needs(operation, micro_op, core);
+  return operation;
+}
+
+void add_values(ModuloProblem& problem, const DependenceGraph& loop) {
+  for (const GraphValue& value : loop.values)
+    problem.values.push_back({.file = value.file, .size = value.size});
+  for (unsigned index = 0; index < loop.nodes.size(); ++index) {
+    for (const unsigned value : loop.nodes[index].writes) problem.values[value].definition = index;
+    for (const ValueRead& read : loop.nodes[index].reads) {
+      problem.values[read.value].uses.push_back({index, read.distance});
+      if (read.overwritten_by) problem.values[*read.overwritten_by].overwrites = {read.value, read.distance};
+    }
+  }
+}
+
+}  // namespace
+
+unsigned Schedule::stages() const { return std::ranges::max(cycles) / ii + 1; }
+
+ModuloProblem make_problem(const DependenceGraph& loop, const CoreDescription& core,
+                           const PerRegisterFile& registers) {
+  ModuloProblem problem{.edges = loop.edges,
+                        .ports = core.ports,
+                        .dispatch_width = core.dispatch_width,
+                        .registers = registers};
+  for (const GraphNode& node : loop.nodes) problem.operations.push_back(make_operation(node, core));
+  for (Dependence& edge : problem.edges) edge.latency = std::max(edge.latency, 0);
+  add_values(problem, loop);
+  return problem;
+}
+
+}  // namespace portent
