@@ -28,7 +28,7 @@ struct MemoryAccess {
   const llvm::SCEV* start = nullptr;    ///< the address in the first iteration
   const llvm::SCEV* step = nullptr;
   std::optional<llvm::TypeSize> bytes;
-  llvm::AAMDNodes tags;
+  llvm::AAMDNodes tags = llvm::AAMDNodes();
   bool writes = false;
 
   bool is_strided() const { return step != nullptr && bytes; }

@@ -61,7 +61,8 @@ std::vector<MemoryAccess> candidates_of(const llvm::MachineInstr& instruction, c
   };
   if (!instruction.memoperands_empty() && llvm::all_of(instruction.memoperands(), has_value)) {
     for (const llvm::MachineMemOperand* operand : instruction.memoperands()) {
-      recover_size(candidates.emplace_back(block.access_of(*operand)), block);
+      candidates.push_back(block.access_of(*operand));
+      if (operand->getOffset() == 0) recover_size(candidates.back(), block);
     }
   } else if (all_from_ir && !instruction.isCall()) {
     for (const MemoryAccess& access : block.all()) {

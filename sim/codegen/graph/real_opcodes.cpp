@@ -1,5 +1,6 @@
 #include "sim/codegen/graph/real_opcodes.h"
 
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
 #include <array>

@@ -54,4 +54,15 @@ ModuloProblem make_problem(const DependenceGraph& loop, const CoreDescription& c
   return problem;
 }
 
+bool schedules_alike(const ModuloProblem& first, const ModuloProblem& second) {
+  const auto same_needs = [](const Operation& one, const Operation& other) {
+    return one.ports == other.ports && one.dispatch == other.dispatch;
+  };
+  const auto same_life = [](const LoopValue& one, const LoopValue& other) {
+    return one.file == other.file && one.definition == other.definition && one.uses == other.uses;
+  };
+  return first.edges == second.edges && std::ranges::equal(first.operations, second.operations, same_needs) &&
+         std::ranges::equal(first.values, second.values, same_life);
+}
+
 }  // namespace portent

@@ -40,6 +40,8 @@ struct LoopValue {
   struct Use {
     unsigned operation = 0;
     unsigned distance = 0;
+
+    bool operator==(const Use&) const = default;
   };
   struct Predecessor {
     unsigned value = 0;
@@ -80,6 +82,9 @@ struct Schedule {
 
 ModuloProblem make_problem(const DependenceGraph& loop, const CoreDescription& core,
                            const PerRegisterFile& registers);
+
+/// Whether a schedule of one is a schedule of the other.
+bool schedules_alike(const ModuloProblem& first, const ModuloProblem& second);
 
 /// The row of a kernel in which a cycle falls, also for a negative one.
 inline int row_of(int cycle, int ii) {

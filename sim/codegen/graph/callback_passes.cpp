@@ -1,0 +1,62 @@
+#include "sim/codegen/graph/callback_passes.h"
+
+#include <llvm/CodeGen/MachineFunctionPass.h>
+
+#include <utility>
+
+namespace portent {
+namespace {
+
+class IrStep : public llvm::FunctionPass {
+ public:
+  explicit IrStep(std::function<void(llvm::Function&)> step)
+      : FunctionPass(identity), step_(std::move(step)) {}
+
+  bool runOnFunction(llvm::Function& function) override {
+    step_(function);
+    return true;
+  }
+
+ private:
+  static inline char identity = 0;
+  std::function<void(llvm::Function&)> step_;
+};
+
+template <bool KeepsAnalyses>
+class MachineStep : public llvm::MachineFunctionPass {
+ public:
+  explicit MachineStep(std::function<void(llvm::MachineFunction&)> step)
+      : MachineFunctionPass(identity), step_(std::move(step)) {}
+
+  void getAnalysisUsage(llvm::AnalysisUsage& usage) const override {
+    if (KeepsAnalyses) usage.setPreservesAll();
+    MachineFunctionPass::getAnalysisUsage(usage);
+  }
+
+  bool runOnMachineFunction(llvm::MachineFunction& function) override {
+    step_(function);
+    return true;
+  }
+
+ private:
+  static inline char identity = 0;
+  std::function<void(llvm::MachineFunction&)> step_;
+};
+
+}  // namespace
+
+BackEndHooks::Insertion after_ir_pass(std::string anchor, std::function<void(llvm::Function&)> step) {
+  return {std::move(anchor), false, [step = std::move(step)] { return new IrStep(step); }};
+}
+
+BackEndHooks::Insertion after_machine_pass(std::string anchor,
+                                           std::function<void(llvm::MachineFunction&)> step) {
+  return {std::move(anchor), false, [step = std::move(step)] { return new MachineStep<false>(step); }};
+}
+
+BackEndHooks::Insertion beside_machine_pass(std::string anchor, bool before,
+                                            std::function<void(llvm::MachineFunction&)> step) {
+  return {std::move(anchor), before, [step = std::move(step)] { return new MachineStep<true>(step); }};
+}
+
+}  // namespace portent

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "sim/codegen/back_end.h"
+
+namespace llvm {
+class Function;
+}
+
+namespace portent {
+
+// Steps to run beside each occurrence of one of LLVM's passes, on each function.
+
+BackEndHooks::Insertion after_ir_pass(std::string anchor, std::function<void(llvm::Function&)> step);
+
+/// The step may change the machine code in any way.
+BackEndHooks::Insertion after_machine_pass(std::string anchor,
+                                           std::function<void(llvm::MachineFunction&)> step);
+
+/// The step leaves LLVM's analyses true.
+BackEndHooks::Insertion beside_machine_pass(std::string anchor, bool before,
+                                            std::function<void(llvm::MachineFunction&)> step);
+
+/// The last pass after which machine code is in SSA form and fully optimised.
+inline constexpr const char* last_ssa_pass = "detect-dead-lanes";
+
+}  // namespace portent

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/codegen/decisions.h"
+#include "sim/codegen/loop_tag.h"
+
+namespace portent {
+
+/// What a pipeliner, ours or LLVM's, made of one loop.
+struct LoopOutcome {
+  LoopTag tag;
+  unsigned ii = 0;     ///< 0 if the loop was left as it was
+  std::string reason;  ///< why, or else the schedule's figures
+  std::vector<std::string> details;
+};
+
+/// The records of `pipeline`, `ii` and `expansion`. Each is applied if any loop was pipelined.
+void log_pipelining(const Decisions& decisions, std::span<const LoopOutcome> loops,
+                    std::vector<DecisionRecord>& records);
+
+}  // namespace portent
