@@ -13,6 +13,7 @@
 #include "sim/codegen/back_end.h"
 #include "sim/codegen/decision_log.h"
 #include "sim/codegen/llvm_host.h"
+#include "sim/codegen/modulo/pipeliner.h"
 #include "sim/codegen/object.h"
 #include "sim/codegen/optimise.h"
 
@@ -83,7 +84,9 @@ Compiled compile(const SourceModule& source, const CoreDescription& core, const 
     std::vector<DecisionRecord> records = optimised.rewrites;
 
     const BackEndHooks hooks = options.hooks != nullptr ? *options.hooks : BackEndHooks{};
-    MachineCode code = run_back_end(module, core.target, hooks);
+    MachineCode code = decisions.pipeline == Pipelining::off
+                           ? run_back_end(module, core.target, hooks)
+                           : pipeline_loops(module, core, decisions, hooks, records);
 
     compiled = assemble_module(module, core.target, std::move(code), options.function);
     compiled.decisions = decision_log(decisions, records, optimised.loops, compiled.loops);

@@ -90,7 +90,9 @@ class Counter {
         if (const auto* index = induction(mask.getArgOperand(0));
             index && loop_.isLoopInvariant(mask.getArgOperand(1))) {
           const llvm::SCEV* bound = evolution_.getSCEV(mask.getArgOperand(1));
-          return {evolution_.getUSubSatExpr(bound, index->getStart()), index->getStepRecurrence(evolution_)};
+          return {
+              evolution_.getMinusSCEV(evolution_.getUMaxExpr(bound, index->getStart()), index->getStart()),
+              index->getStepRecurrence(evolution_)};
         }
         return {};
       case llvm::Intrinsic::arm_mve_vctp8:
