@@ -1,0 +1,185 @@
+#include "sim/validate/changes.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "isa/support/yaml.h"
+#include "models/description/load.h"
+#include "sim/validate/port_groups.h"
+
+namespace portent {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+constexpr auto parameter_keys = std::to_array<std::string_view>(
+    {"dispatch_width", "assumptions", "forwarding", "out_of_order", "grouped", "in_order", "outer_memory"});
+
+/// The neighbours of a value, then what it would be if cycles grew, or fell, in proportion to it.
+std::vector<std::int64_t> other_values(std::int64_t value, double ratio, std::int64_t least) {
+  const double scale = std::clamp(ratio, 1e-3, 1e3);
+  const std::int64_t grown = std::llround(static_cast<double>(value) * scale);
+  const std::int64_t shrunk = std::llround(static_cast<double>(value) / scale);
+  std::vector<std::int64_t> values;
+  for (const std::int64_t other :
+       {value + 1, value - 1, grown, shrunk, value + 2, value - 2, value * 2, value / 2}) {
+    if (other >= least && other != value && std::ranges::count(values, other) == 0) values.push_back(other);
+  }
+  return values;
+}
+
+std::vector<std::string> other_formulas(const Expression& formula, double ratio, std::int64_t least) {
+  if (!formula.references().empty()) return {formula.text() + "+1", formula.text() + "-1"};
+  std::vector<std::string> texts;
+  for (const std::int64_t value : other_values(formula.evaluate({}), ratio, least))
+    texts.push_back(std::to_string(value));
+  return texts;
+}
+
+/// Changes to each whole number at or below a node.
+void vary_numbers(const YamlNode& node, const std::string& path, double ratio, std::vector<Change>& changes) {
+  std::int32_t value = 0;
+  if (node.is_scalar() && !llvm::StringRef(node.text).getAsInteger(10, value)) {
+    for (const std::int64_t other : other_values(value, ratio, std::min(value, 0))) {
+      changes.push_back({path, node.text, std::to_string(other)});
+    }
+  }
+  for (std::size_t index = 0; index < node.children.size(); ++index) {
+    const YamlNode& child = node.children[index];
+    const std::string position = std::to_string(index);
+    const std::string step = node.is_map()    ? child.key
+                             : child.is_map() ? child.text_or("name", position)
+                                              : position;
+    vary_numbers(child, path + "." + step, ratio, changes);
+  }
+}
+
+/// The value of `uops`, which must be a list if a formula in it has blanks.
+std::string join_micro_ops(const std::vector<std::string>& words) {
+  const bool blanks =
+      std::ranges::any_of(words, [](const std::string& word) { return llvm::StringRef(word).contains(' '); });
+  return blanks ? fmt::format("[\"{}\"]", fmt::join(words, "\", \""))
+                : fmt::format("{}", fmt::join(words, " "));
+}
+
+void vary_micro_ops(const CoreDescription& core, const Rule& rule, double ratio,
+                    std::vector<Change>& changes) {
+  std::vector<std::string> words;
+  words.reserve(rule.micro_ops.size());
+  for (const auto& [micro_op, hold] : rule.micro_ops) words.push_back(spell(core, micro_op, hold.text()));
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (index > 0 && words[index] == words[index - 1]) continue;
+    const auto offer = [&](const MicroOp& micro_op, const std::string& hold) {
+      std::vector<std::string> changed = words;
+      std::ranges::replace(changed, words[index], spell(core, micro_op, hold));
+      changes.push_back({"rules." + rule.name + ".uops", join_micro_ops(words), join_micro_ops(changed)});
+    };
+    const auto& [micro_op, hold] = rule.micro_ops[index];
+    for (std::size_t group = 0; group < core.port_groups.size(); ++group) {
+      if (group == micro_op.group ||
+          !are_related(core, core.port_groups[group], core.port_groups[micro_op.group]))
+        continue;
+      MicroOp moved = micro_op;
+      moved.group = group;
+      offer(moved, hold.text());
+    }
+    for (const std::string& other : other_formulas(hold, ratio, 1)) offer(micro_op, other);
+  }
+}
+
+YamlNode scalar(std::string key, std::string text) { return {Kind::scalar, std::move(key), std::move(text)}; }
+
+bool equal(const YamlNode& left, const YamlNode& right) {
+  return left.key == right.key && left.text == right.text &&
+         std::ranges::equal(left.children, right.children, equal);
+}
+
+/// The entries of a map that an extension must give to turn `before` into `after`.
+YamlNode difference(const YamlNode& before, const YamlNode& after) {
+  YamlNode changed{Kind::map, after.key};
+  for (const YamlNode& entry : after.children) {
+    const YamlNode& old = before.or_null(entry.key);
+    if (equal(old, entry)) continue;
+    changed.children.push_back(old.is_map() && entry.is_map() ? difference(old, entry) : entry);
+  }
+  return changed;
+}
+
+YamlNode rule_differences(const YamlNode& before, const YamlNode& after) {
+  if (before.children.size() != after.children.size()) return after;
+  YamlNode rules{Kind::list, "rules"};
+  for (std::size_t index = 0; index < after.children.size(); ++index) {
+    YamlNode rule = difference(before.children[index], after.children[index]);
+    if (rule.children.empty()) continue;
+    if (rule.find("name") == nullptr)
+      rule.children.insert(rule.children.begin(), after.children[index].at("name"));
+    rules.children.push_back(std::move(rule));
+  }
+  return rules;
+}
+
+/// Says of each suspect's figure that it is fitted.
+void credit(YamlNode& document, const Validation& validation) {
+  const std::string source = "fitted: to the measurements in " + validation.input;
+  const auto set = [&](YamlNode& map, const std::string& key) {
+    std::erase_if(map.children, [&](const YamlNode& entry) { return entry.key == key; });
+    map.children.push_back(scalar(key, source));
+  };
+  if (document.find("provenance") == nullptr) document.children.push_back({Kind::map, "provenance"});
+  for (const Suspect& suspect : validation.suspects) {
+    if (suspect.rule.empty()) set(*document.find("provenance"), suspect.path);
+    for (YamlNode& rule : document.find("rules")->children) {
+      if (rule.at("name").text == suspect.rule) set(rule, "source");
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Change> changes_to_rule(const CoreDescription& core, const Rule& rule, double ratio) {
+  const std::string path = "rules." + rule.name;
+  std::vector<Change> changes;
+  for (std::string& latency : other_formulas(rule.latency, ratio, 0)) {
+    changes.push_back({path + ".latency", rule.latency.text(), std::move(latency)});
+  }
+  vary_micro_ops(core, rule, ratio, changes);
+  const YamlNode& node = core.document->at("rules").as_list()[&rule - core.rules.data()];
+  for (const char* key : {"reads", "results", "slots"})
+    vary_numbers(node.or_null(key), path + "." + key, ratio, changes);
+  return changes;
+}
+
+std::vector<Change> changes_to_parameters(const CoreDescription& core, double ratio) {
+  std::vector<Change> changes;
+  for (const std::string_view key : parameter_keys)
+    vary_numbers(core.document->or_null(key), std::string(key), ratio, changes);
+  return changes;
+}
+
+CoreDescription with_change(const CoreDescription& core, const Change& change) {
+  return with_overrides(core, std::array{change.path + "=" + change.to});
+}
+
+std::string suggested_description(const CoreDescription& core, const CoreDescription& unchanged,
+                                  std::string_view parent, const Validation& validation) {
+  std::vector<std::string> overrides;
+  overrides.reserve(validation.suspects.size());
+  for (const Suspect& suspect : validation.suspects) overrides.push_back(suspect.path + "=" + suspect.to);
+  YamlNode document = *with_overrides(core, overrides).document;
+  credit(document, validation);
+
+  YamlNode extension{Kind::map};
+  extension.children = {scalar("version", "1"), scalar("extends", std::string(parent)),
+                        scalar("measured_on", "the hardware behind " + validation.input)};
+  for (YamlNode& entry : difference(*unchanged.document, document).children) {
+    if (entry.key == "rules") entry = rule_differences(unchanged.document->at("rules"), entry);
+    if (extension.find(entry.key) == nullptr) extension.children.push_back(std::move(entry));
+  }
+  return to_yaml(extension);
+}
+
+}  // namespace portent
