@@ -6,16 +6,12 @@
 #include <set>
 
 #include "isa/support/yaml.h"
+#include "models/description/paths.h"
 
 namespace portent {
 namespace {
 
 using Kind = Finding::Kind;
-
-/// The top-level keys that hold no figure of the hardware, or whose figures name their own source.
-constexpr auto keys_without_provenance =
-    std::to_array<std::string_view>({"version", "name", "title", "measured_on", "target", "pipeline",
-                                     "sources", "provenance", "counters", "rules"});
 
 /// For each rule, the opcodes that no earlier rule is sure to take from it.
 using Reach = std::vector<std::vector<std::string_view>>;
@@ -93,7 +89,7 @@ class ProvenanceCheck {
   ProvenanceCheck(const YamlNode& document, Coverage& coverage)
       : provenance_(document.or_null("provenance")), coverage_(coverage) {
     for (const YamlNode& entry : document.as_map()) {
-      visit(entry, entry.key, std::ranges::count(keys_without_provenance, entry.key) > 0);
+      visit(entry, entry.key, !holds_parameters(entry.key));
     }
     for (const YamlNode& entry : provenance_.as_map()) {
       if (seen_.contains(entry.key) || entry.location.file != document.location.file) continue;
@@ -118,12 +114,8 @@ class ProvenanceCheck {
       return;
     }
     for (std::size_t index = 0; index < node.children.size(); ++index) {
-      const YamlNode& child = node.children[index];
-      const std::string position = std::to_string(index);
-      const std::string step = node.is_map()    ? child.key
-                               : child.is_map() ? child.text_or("name", position)
-                                                : position;
-      visit(child, path + "." + step, sourced || step == "name");
+      const std::string step = path_step(node, index);
+      visit(node.children[index], path + "." + step, sourced || step == "name");
     }
   }
 

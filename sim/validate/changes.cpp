@@ -9,15 +9,13 @@
 
 #include "isa/support/yaml.h"
 #include "models/description/load.h"
+#include "models/description/paths.h"
 #include "sim/validate/port_groups.h"
 
 namespace portent {
 namespace {
 
 using Kind = YamlNode::Kind;
-
-constexpr auto parameter_keys = std::to_array<std::string_view>(
-    {"dispatch_width", "assumptions", "forwarding", "out_of_order", "grouped", "in_order", "outer_memory"});
 
 /// The neighbours of a value, then what it would be if cycles grew, or fell, in proportion to it.
 std::vector<std::int64_t> other_values(std::int64_t value, double ratio, std::int64_t least) {
@@ -49,12 +47,7 @@ void vary_numbers(const YamlNode& node, const std::string& path, double ratio, s
     }
   }
   for (std::size_t index = 0; index < node.children.size(); ++index) {
-    const YamlNode& child = node.children[index];
-    const std::string position = std::to_string(index);
-    const std::string step = node.is_map()    ? child.key
-                             : child.is_map() ? child.text_or("name", position)
-                                              : position;
-    vary_numbers(child, path + "." + step, ratio, changes);
+    vary_numbers(node.children[index], path + "." + path_step(node, index), ratio, changes);
   }
 }
 
@@ -155,8 +148,9 @@ std::vector<Change> changes_to_rule(const CoreDescription& core, const Rule& rul
 
 std::vector<Change> changes_to_parameters(const CoreDescription& core, double ratio) {
   std::vector<Change> changes;
-  for (const std::string_view key : parameter_keys)
-    vary_numbers(core.document->or_null(key), std::string(key), ratio, changes);
+  for (const YamlNode& entry : core.document->as_map()) {
+    if (holds_parameters(entry.key)) vary_numbers(entry, entry.key, ratio, changes);
+  }
   return changes;
 }
 

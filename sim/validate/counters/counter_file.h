@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/support/error.h"
+
+namespace portent {
+
+inline constexpr std::size_t max_counter_file_bytes = std::size_t{64} << 20;
+
+/// One event's count over the whole run: summed over intervals and processors, averaged over repeats.
+struct CounterReading {
+  std::string event;             ///< as the file spells it
+  std::optional<double> value;   ///< nothing for <not counted> and <not supported>
+  double running_percent = 100;  ///< below 100, perf multiplexed the counter and scaled its count up
+  SourceLocation location;
+};
+
+struct CounterFile {
+  std::string file;
+  std::vector<CounterReading> readings;  ///< in the file's order
+  std::vector<std::string> warnings;
+};
+
+/// The output of `perf stat` in any layout (human, -x, -j; with -r, -I or -A), or lines of `event,value`.
+/// Lines that hold no count, such as a title or the program's own output, are passed over.
+CounterFile parse_counters(std::string_view text, const std::string& file);
+
+}  // namespace portent

@@ -1,0 +1,184 @@
+#include "sim/validate/counters/counter_line.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Regex.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+namespace portent {
+namespace {
+
+using llvm::StringRef;
+using Fields = std::vector<StringRef>;
+using Groups = llvm::SmallVector<StringRef, 12>;
+
+constexpr std::size_t longest_line = 1024;
+
+[[noreturn]] void refuse_locale(const SourceLocation& location) {
+  throw Error(location,
+              "this was written in a decimal-comma locale, which breaks perf's -x, and -j layouts; "
+              "run it again as 'LC_ALL=C perf stat ...'");
+}
+
+bool is_uncounted(StringRef text) { return text.starts_with_insensitive("<not "); }
+bool is_digits(StringRef text) { return !text.empty() && std::ranges::all_of(text, llvm::isDigit); }
+bool is_word(StringRef text) { return !text.empty() && llvm::isAlpha(text.front()) && !text.contains(' '); }
+
+/// With a point or a comma before its fraction.
+std::optional<double> decimal(StringRef text) {
+  std::string plain = text.str();
+  std::ranges::replace(plain, ',', '.');
+  double value = 0;
+  if (plain.empty() || !llvm::isDigit(plain.front()) || !llvm::to_float(plain, value) ||
+      !std::isfinite(value))
+    return std::nullopt;
+  return value;
+}
+
+/// Events are counted in whole numbers, so any mark before a last group of three digits separates thousands.
+std::optional<double> count(StringRef text) {
+  static const llvm::Regex grouped("^[0-9]{1,3}([,.' ][0-9]{2,3})*[,.' ][0-9]{3}$");
+  if (!grouped.match(text)) return decimal(text);
+  std::string digits;
+  std::ranges::copy_if(text, std::back_inserter(digits), llvm::isDigit);
+  return decimal(digits);
+}
+
+/// Quotes hold a field together, as do the slashes of an event such as `pmu/event=0x11,period=9/`.
+Fields split_fields(StringRef text, char separator) {
+  Fields fields;
+  bool quoted = false;
+  bool in_terms = false;
+  std::size_t start = 0;
+  for (std::size_t at = 0; at <= text.size(); ++at) {
+    if (at == text.size() || (text[at] == separator && !quoted && !in_terms)) {
+      fields.push_back(text.slice(start, at).trim(" \t\""));
+      start = at + 1;
+    } else if (text[at] == '"') {
+      quoted = !quoted;
+    } else if (text[at] == '/') {
+      in_terms = !in_terms;
+    }
+  }
+  return fields;
+}
+
+std::optional<CounterLine> json_line(StringRef text, const SourceLocation& location) {
+  if (!text.contains("\"counter-value\"")) return std::nullopt;
+  const auto object = nlohmann::json::parse(text.rtrim(','), nullptr, /*allow_exceptions=*/false);
+  if (!object.is_object()) {
+    static const llvm::Regex decimal_comma("[0-9],[0-9]");
+    if (decimal_comma.match(text)) refuse_locale(location);
+    throw Error(location, "this line of 'perf stat -j' is not a whole JSON object");
+  }
+  const auto field = [&](const char* key) {
+    const auto found = object.find(key);
+    return found == object.end() ? std::string()
+           : found->is_string()  ? found->get<std::string>()
+                                 : found->dump();
+  };
+  CounterLine line{.event = field("event"),
+                   .value = decimal(field("counter-value")),
+                   .running_percent = decimal(field("pcnt-running")).value_or(100),
+                   .interval = field("interval")};
+  for (const char* key : {"cpu", "core", "die", "socket", "node", "thread"}) line.scope += field(key);
+  if (!line.value && !is_uncounted(field("counter-value")))
+    throw Error(location, "'counter-value' is not a count");
+  return line;
+}
+
+/// `[time,] [scope,] value, unit, event, [variance%,] run time, percent running, metric, metric unit`
+std::optional<CounterLine> separated_line(const Fields& fields, char separator,
+                                          const SourceLocation& location) {
+  for (std::size_t at = 0; at + 2 < fields.size(); ++at) {
+    const std::optional<double> value = decimal(fields[at]);
+    const StringRef unit = fields[at + 1];
+    if ((!value && !is_uncounted(fields[at])) || !(unit.empty() || is_word(unit)) || !is_word(fields[at + 2]))
+      continue;
+    const auto rest = llvm::ArrayRef(fields).drop_front(at + 3).drop_until(is_digits);
+    if (rest.size() < 2 && (separator == ' ' || at + 3 < fields.size())) return std::nullopt;
+    if (separator == ',' && rest.size() > 2 && is_digits(rest[1]) && is_digits(rest[2]))
+      refuse_locale(location);
+
+    CounterLine line{.event = fields[at + 2].str(), .value = value};
+    if (rest.size() >= 2) line.running_percent = decimal(rest[1]).value_or(100);
+    const bool timed = at > 0 && decimal(fields[0]);
+    if (timed) line.interval = fields[0].str();
+    line.scope = llvm::join(llvm::ArrayRef(fields).slice(timed ? 1 : 0, timed ? at - 1 : at), " ");
+    return line;
+  }
+  return std::nullopt;
+}
+
+/// `[time] [scope] count [unit] event [# metric] [( +- variance% )] [(percent running%)]`
+std::optional<CounterLine> human_line(StringRef text) {
+  static const llvm::Regex layout(
+      "^([0-9]+[.,][0-9]{9}[ \t]+)?(CPU[0-9]+[ \t]+|[SN][0-9][-A-Z0-9]*[ \t]+[0-9]+[ \t]+|[^ \t]+-[0-9]+[ "
+      "\t]+)?"
+      "(<not [a-z]+>|[0-9]([0-9,.']| [0-9]{3})*)[ \t]+((msec|ns)[ \t]+)?([a-z][^ \t]*)[ \t]*([#(].*)?$",
+      llvm::Regex::IgnoreCase);
+  static const llvm::Regex running(R"(\(([0-9]+[.,][0-9]+)%\)$)");
+  Groups groups;
+  if (!layout.match(text, &groups)) return std::nullopt;
+  CounterLine line{.event = groups[7].str(),
+                   .value = count(groups[3]),
+                   .interval = groups[1].trim().str(),
+                   .scope = groups[2].trim().str()};
+  if (!line.value && !is_uncounted(groups[3])) return std::nullopt;
+  if (running.match(text, &groups)) line.running_percent = decimal(groups[1]).value_or(100);
+  return line;
+}
+
+/// `event, value`, as one copies it from a debugger or a spreadsheet. An event may go by its number.
+std::optional<CounterLine> plain_line(Fields fields, const SourceLocation& location) {
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  if (fields.size() < 2 || !(is_word(fields[0]) || fields[0].starts_with_insensitive("0x")))
+    return std::nullopt;
+  CounterLine line{.event = fields[0].str(), .value = count(fields[1])};
+  if (fields[1].starts_with("-") && count(fields[1].drop_front()))
+    throw Error(location, "a count cannot be negative");
+  if (!line.value && !is_uncounted(fields[1])) return std::nullopt;
+  if (fields.size() > 2 && is_digits(fields[2])) {
+    throw Error(
+        location,
+        fmt::format("{} has several values; write 'event,value', with no thousands separator", line.event));
+  }
+  return line;
+}
+
+/// Locales separate thousands with no-break spaces and typographic apostrophes.
+std::string with_ascii_separators(StringRef text) {
+  std::string ascii = text.str();
+  for (const StringRef mark : {"\u00a0", "\u202f", "\u2019"}) {
+    ascii = llvm::join(llvm::SmallVector<StringRef>(llvm::split(ascii, mark)), " ");
+  }
+  return ascii;
+}
+
+}  // namespace
+
+std::optional<CounterLine> parse_counter_line(std::string_view text, const SourceLocation& location) {
+  if (text.size() > longest_line) return std::nullopt;
+  const std::string ascii = with_ascii_separators(text);
+  const StringRef line = StringRef(ascii).trim();
+  if (line.empty() || line.starts_with("#")) return std::nullopt;
+  if (line.starts_with("{")) return json_line(line, location);
+  for (const char separator : StringRef(";\t|,:")) {
+    if (auto found = separated_line(split_fields(line, separator), separator, location)) return found;
+  }
+  if (auto found = human_line(line)) return found;
+  if (auto found = separated_line(split_fields(line, ' '), ' ', location)) return found;
+  for (const char separator : StringRef(";\t|,=:")) {
+    if (auto found = plain_line(split_fields(line.split('#').first, separator), location)) return found;
+  }
+  return std::nullopt;
+}
+
+}  // namespace portent
