@@ -1,0 +1,230 @@
+#include "sim/validate/microbench/loops.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "isa/registers.h"
+#include "sim/validate/case_loop.h"
+#include "sim/validate/microbench/bodies.h"
+#include "sim/validate/port_groups.h"
+
+namespace portent {
+namespace {
+
+constexpr std::size_t opcodes_tried_from_each_end = 12;
+constexpr std::size_t probes_per_rule = 2;
+constexpr std::uint64_t buffer_bytes = 8192;  ///< as in runtime/loops.c
+constexpr unsigned pointer_spacing = 256;
+constexpr unsigned pointers_in_a_page = 15;
+
+/// A loop cannot repeat an instruction that leaves it, or that does its work outside registers and memory.
+bool can_repeat(const Instruction& sample) {
+  const bool relative =
+      std::ranges::count(sample.view.operands, OperandView::Kind::symbol, &OperandView::kind) > 0;
+  const bool has_effect = !sample.writes.empty() || sample.stores || sample.text == "nop";
+  return sample.control == ControlFlow::none && !relative && has_effect;
+}
+
+bool writes_back(const Instruction* sample) {
+  return std::ranges::count(sample->writes, Role::writeback, &RegisterUse::role) > 0;
+}
+
+/// Points the first address register of each instruction into the buffer, or every one, and clears the rest.
+void set_addresses(std::span<const Instruction> body, bool every, BenchLoop& loop) {
+  RegisterSet set;
+  for (const Instruction& instruction : body) {
+    bool based = false;
+    for (const RegisterUse& read : instruction.reads) {
+      if (read.role != Role::address) continue;
+      const bool pointer = read.file == RegisterFile::integer && (every || !based);
+      based = based || pointer;
+      if (set[read.id]) continue;
+      set.set(read.id);
+      if (pointer) {
+        loop.pointers.push_back({read.id, pointer_spacing * (1 + read.id % pointers_in_a_page)});
+      } else {
+        loop.zeros.push_back(read.id);
+      }
+    }
+  }
+}
+
+class Generator {
+ public:
+  explicit Generator(const CoreDescription& core) : core_(core), bodies_(core) {
+    const std::vector<Instruction> samples = sample_every_opcode(core.target);
+    for (const Rule& rule : core.rules) {
+      if (!rule.serializing) choose_forms(rule, samples);
+    }
+  }
+
+  void add(const Rule& rule, BenchLoops& out) {
+    const std::vector<Instruction>& forms = forms_[&rule];
+    if (forms.empty()) {
+      out.skipped.push_back(
+          {rule.name, "it branches, changes the machine's state or needs addresses of its own"});
+      return;
+    }
+    const auto offer = [&](const Instruction& form, const std::string& kind, const Body& body) {
+      if (auto loop = make_loop(rule, fmt::format("{}/{}", form.view.opcode, kind), body))
+        out.loops.push_back(std::move(*loop));
+    };
+    for (const Instruction& form : forms) {
+      offer(form, "latency", bodies_.latency(form));
+      offer(form, "accumulation", bodies_.accumulation(form));
+      offer(form, "throughput", bodies_.independent({form}));
+    }
+    for (const Instruction* probe : probes_for(forms.front())) {
+      offer(forms.back(), fmt::format("conflict/{}", probe->view.opcode),
+            bodies_.independent({forms.back(), *probe}));
+    }
+  }
+
+ private:
+  void choose_forms(const Rule& rule, std::span<const Instruction> samples) {
+    std::vector<const Instruction*> members;
+    for (const Instruction& sample : samples) {
+      if (rule.opcodes.matches(sample.view.opcode) && can_repeat(sample)) members.push_back(&sample);
+    }
+    if (!std::ranges::all_of(members, writes_back)) std::erase_if(members, writes_back);
+    std::vector<Instruction>& forms = forms_[&rule];
+    for (int end = 0; end < 2; ++end, std::ranges::reverse(members)) {
+      for (const Instruction* sample :
+           std::span(members).first(std::min(members.size(), opcodes_tried_from_each_end))) {
+        if (!forms.empty() && forms.front().view.opcode == sample->view.opcode) break;
+        std::optional<Instruction> form = bodies_.form_for(*sample, rule);
+        if (!form || !make_loop(rule, "", {form->text})) continue;
+        note_probe(*form);
+        forms.push_back(std::move(*form));
+        break;
+      }
+    }
+  }
+
+  /// The probe of a port group is its quickest instruction of one micro-op.
+  void note_probe(const Instruction& form) {
+    const Timing timing = core_.timing(form);
+    if (timing.micro_ops.size() != 1 || timing.micro_ops.front().hold != 1) return;
+    const auto cost = [&](const Instruction& other) {
+      return std::tuple(other.loads || other.stores, other.reads.size(), core_.timing(other).latency);
+    };
+    const auto [probe, is_new] = probes_.try_emplace(timing.micro_ops.front().group, form);
+    if (!is_new && cost(form) < cost(probe->second)) probe->second = form;
+  }
+
+  /// Those of the narrowest other groups among the same kind of port, which best show where it runs.
+  std::vector<const Instruction*> probes_for(const Instruction& form) const {
+    const Timing timing = core_.timing(form);
+    if (timing.micro_ops.empty()) return {};
+    const unsigned own = timing.micro_ops.front().group;
+    std::multimap<int, const Instruction*> by_width;
+    for (const auto& [group, probe] : probes_) {
+      if (group != own && are_related(core_, core_.port_groups[group], core_.port_groups[own])) {
+        by_width.emplace(std::popcount(ports_of(core_.port_groups[group])), &probe);
+      }
+    }
+    std::vector<const Instruction*> probes;
+    for (const auto& entry : by_width) {
+      if (probes.size() < probes_per_rule) probes.push_back(entry.second);
+    }
+    return probes;
+  }
+
+  bool stays_in_buffer(const CaseLoop& loop) const {
+    const std::uint64_t buffer =
+        parse_start_values(core_.target.architecture, name_of(0), "buf+0").front().value;
+    LoopOptions options = loop.options();
+    options.iterations = 8;
+    LoopTrace trace(loop.region(), options);
+    std::map<const Instruction*, std::uint64_t> addresses;
+    for (Batch batch = trace.next(); !batch.ops.empty(); batch = trace.next()) {
+      for (const Executed& op : batch.ops) {
+        if (op.accesses().empty()) {
+          if (op.instruction->loads || op.instruction->stores) return false;
+          continue;
+        }
+        const auto outside = [&](const MemoryAccess& access) {
+          return access.address < buffer || access.address - buffer + access.bytes > buffer_bytes;
+        };
+        const std::uint64_t address = op.accesses().front().address;
+        if (std::ranges::any_of(op.accesses(), outside) ||
+            addresses.try_emplace(op.instruction, address).first->second != address)
+          return false;
+      }
+    }
+    return true;
+  }
+
+  std::string name_of(RegisterId id) const { return register_name(core_.target.architecture, id); }
+
+  void record_registers(std::span<const Instruction> body, BenchLoop& loop) const {
+    std::map<RegisterId, std::string> values;
+    for (const Instruction& instruction : body) {
+      for (const RegisterUse& read : instruction.reads) values[read.id] = "1";
+    }
+    for (const RegisterId id : loop.zeros) values[id] = "0";
+    for (const auto& [id, offset] : loop.pointers) values[id] = fmt::format("buf+{}", offset);
+    for (const auto& [id, value] : values) {
+      if (id < first_vector_register) loop.entry.registers.emplace_back(name_of(id), value);
+    }
+  }
+
+  /// Nothing unless the body assembles, keeps its rule, and touches the same bytes of the buffer on every
+  /// pass.
+  std::optional<BenchLoop> make_loop(const Rule& rule, const std::string& name, const Body& body) const {
+    if (body.empty()) return std::nullopt;
+    const Case entry{.id = rule.name + "/" + name, .core = core_.name, .group = rule.name, .assembly = body};
+    try {
+      const CaseLoop unplaced(entry, core_.target);
+      const std::vector<Instruction>& instructions = unplaced.region().body;
+      if (core_.timing(instructions.front()).rule != &rule) return std::nullopt;
+      for (const bool every : {false, true}) {
+        BenchLoop loop{entry};
+        set_addresses(instructions, every, loop);
+        record_registers(instructions, loop);
+        const CaseLoop placed(loop.entry, core_.target);
+        if (!stays_in_buffer(placed)) continue;
+        if (!name.empty()) loop.entry.cycles = placed.cycles(core_);
+        return loop;
+      }
+      return std::nullopt;
+    } catch (const Error&) {
+      return std::nullopt;  // the assembler refuses some operands that the decoder accepts
+    }
+  }
+
+  const CoreDescription& core_;
+  BodyBuilder bodies_;
+  std::map<const Rule*, std::vector<Instruction>> forms_;
+  std::map<unsigned, Instruction> probes_;  ///< by port group
+};
+
+}  // namespace
+
+BenchLoops generate_loops(const CoreDescription& core, std::span<const std::string> wanted) {
+  const auto holds = [](const Rule& rule, const std::string& part) {
+    return llvm::StringRef(rule.name).contains_insensitive(part);
+  };
+  for (const std::string& part : wanted) {
+    if (std::ranges::any_of(core.rules, [&](const Rule& rule) { return holds(rule, part); })) continue;
+    throw Error(fmt::format("{} has no rule whose name holds '{}'; 'portent model show' lists them",
+                            core.name, part));
+  }
+  Generator generator(core);
+  BenchLoops loops;
+  for (const Rule& rule : core.rules) {
+    if (wanted.empty() ||
+        std::ranges::any_of(wanted, [&](const std::string& part) { return holds(rule, part); }))
+      generator.add(rule, loops);
+  }
+  return loops;
+}
+
+}  // namespace portent
