@@ -10,6 +10,7 @@
 #include "isa/registers.h"
 #include "isa/support/files.h"
 #include "sim/execute/inputs.h"
+#include "sim/execute/symbols.h"
 #include "sim/validate/counters/events.h"
 
 namespace portent {
@@ -158,12 +159,32 @@ Bundle loop_bundle(const CoreDescription& core, std::span<const BenchLoop> loops
   return bundle;
 }
 
-Bundle workload_bundle(const CoreDescription& core, const Workload& workload,
-                       std::span<const std::string> objects, const std::string& symbol) {
+Bundle workload_bundle(const WorkloadKernel& kernel, const Decisions& decisions) {
+  const Workload& workload = kernel.workload();
+  const CoreDescription& core = kernel.core();
+  if (!workload.driver.empty()) {
+    throw Error({workload.path},
+                "a workload with a driver is already a program; build it and run it under 'perf stat'");
+  }
+  kernel.check_decisions(decisions);
+  const ExecutableBuilder builder(workload, core.target);
+  Bundle bundle;
+  std::vector<SymbolTable> tables;
+  for (const std::filesystem::path& source : workload.sources) {
+    const bool generated = source == kernel.defining_source() && !decisions.asked.empty();
+    std::string object = generated ? kernel.generate(decisions, false).object : builder.compile(source);
+    tables.push_back(read_symbols(object, source, core.target.architecture));
+    bundle[fmt::format("source_{}.o", tables.size())] = std::move(object);
+  }
+  const DefinedSymbol function = find_function(workload, tables).definition;
+  if (!function.global)
+    throw Error({workload.path},
+                fmt::format("'{}' must be global for a harness to call it", workload.function));
   const CallInputs inputs = make_inputs(workload, core.target.architecture, workload.params);
-  Bundle bundle{{"inputs.bin", inputs.memory}, {"call.c", call_source(core, workload, inputs, symbol)}};
-  for (std::size_t index = 0; index < objects.size(); ++index)
-    bundle[fmt::format("source_{}.o", index)] = objects[index];
+  bundle["inputs.bin"] = inputs.memory;
+  bundle["call.c"] = call_source(core, workload, inputs, function.name);
+  if (core.target.architecture == Architecture::thumb)
+    bundle["memory.c"] = read_bytes(data_path("harness/memory.c"));
   add_shipped(bundle, "calls.c");
   finish(bundle, core.target);
   return bundle;

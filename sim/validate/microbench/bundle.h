@@ -6,7 +6,7 @@
 #include <string>
 
 #include "models/description/description.h"
-#include "sim/execute/workload.h"
+#include "sim/search/workload_kernel.h"
 #include "sim/validate/microbench/loops.h"
 
 namespace portent {
@@ -17,11 +17,10 @@ using Bundle = std::map<std::string, std::string>;
 /// `bench` times each loop and prints a case file. predicted.jsonl has the same cases with predicted cycles.
 Bundle loop_bundle(const CoreDescription& core, std::span<const BenchLoop> loops);
 
-/// `bench` calls the workload's function with its inputs and prints `event,value` lines. `objects` are its
-/// sources, compiled, and `symbol` is the function's name in them.
-Bundle workload_bundle(const CoreDescription& core, const Workload& workload,
-                       std::span<const std::string> objects, const std::string& symbol);
+/// `bench` calls the workload's function, built as executed mode builds it, and prints `event,value` lines.
+Bundle workload_bundle(const WorkloadKernel& kernel, const Decisions& decisions);
 
+/// Replaces files only in a folder that already holds a bundle.
 void write_bundle(const Bundle& bundle, const std::filesystem::path& directory);
 
 }  // namespace portent

@@ -68,8 +68,7 @@ class Generator {
   void add(const Rule& rule, BenchLoops& out) {
     const std::vector<Instruction>& forms = forms_[&rule];
     if (forms.empty()) {
-      out.skipped.push_back(
-          {rule.name, "it branches, changes the machine's state or needs addresses of its own"});
+      out.skipped.push_back(rule.name);
       return;
     }
     const auto offer = [&](const Instruction& form, const std::string& kind, const Body& body) {

@@ -22,14 +22,10 @@ struct BenchLoop {
   std::vector<RegisterId> zeros;
 };
 
-struct SkippedRule {
-  std::string rule;
-  std::string reason;
-};
-
 struct BenchLoops {
   std::vector<BenchLoop> loops;
-  std::vector<SkippedRule> skipped;
+  /// The rules whose instructions branch, change the machine's state or need addresses of their own.
+  std::vector<std::string> skipped;
 };
 
 /// Latency, throughput and port-conflict loops for each rule whose name holds one of `wanted` (in any letter
