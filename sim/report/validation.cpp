@@ -3,6 +3,7 @@
 #include <array>
 #include <optional>
 #include <ostream>
+#include <sstream>
 
 #include "sim/report/csv.h"
 #include "sim/report/html/page.h"
@@ -31,6 +32,7 @@ Json change_json(const ErrorChange& change) {
 
 Json validation_json(const Validation& validation) {
   Json json{{"schema", 1}, {"core", validation.core}, {"input", validation.input}};
+  json["kind"] = validation.kind == Validation::Kind::cases ? "cases" : "counters";
   add_summary(validation.overall, json);
   json["comparable"] = validation.comparable;
   for (const char* list : {"groups", "rows", "suspects"}) json[list] = Json::array();
@@ -44,6 +46,7 @@ Json validation_json(const Validation& validation) {
                             {"measured", or_null(row.measured)},
                             {"predicted", or_null(row.predicted)},
                             {"error_percent", or_null(row.error_percent())},
+                            {"llvm_mca", or_null(row.llvm_mca)},
                             {"note", row.note}});
   }
   for (const Suspect& suspect : validation.suspects) {
@@ -68,6 +71,16 @@ void write_csv(const Validation& validation, std::ostream& out) {
   }
 }
 
+void write_html(const Validation& validation, std::ostream& out) {
+  std::ostringstream text;
+  write_validation_text(validation, false, text);
+  write_page({.title = "validate " + validation.input,
+              .summary = text.str(),
+              .json = dump(validation_json(validation), false),
+              .scripts = {"validation.js"}},
+             out);
+}
+
 }  // namespace
 
 void write_validation(const Validation& validation, Format format, bool every_row, std::ostream& out) {
@@ -80,7 +93,7 @@ void write_validation(const Validation& validation, Format format, bool every_ro
     case Format::csv:
       return write_csv(validation, out);
     case Format::html:
-      return write_validation_html(validation, out);
+      return write_html(validation, out);
   }
 }
 

@@ -6,8 +6,6 @@
 
 namespace portent {
 
-struct Validation;
-
 /// One self-contained HTML file, drawn in the browser from JSON. The style and the common scripts
 /// (dom.js, table.js, charts.js) come first; the last script draws the page from the constant `data`.
 struct Page {
@@ -18,7 +16,5 @@ struct Page {
 };
 
 void write_page(const Page& page, std::ostream& out);
-
-void write_validation_html(const Validation& validation, std::ostream& out);
 
 }  // namespace portent

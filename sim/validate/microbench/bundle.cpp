@@ -49,12 +49,12 @@ void finish(Bundle& bundle, const Target& target) {
   for (const auto& [name, bytes] : bundle) {
     if (name.ends_with(".c") || name.ends_with(".S") || name.ends_with(".o")) inputs += " " + name;
   }
-  bundle["build.sh"] = fmt::format(R"(#!/bin/sh
+  bundle["build.sh"] = fmt::format(R"sh(#!/bin/sh
 # Builds ./bench. CLANG names another clang; any arguments are passed on to it.
 cd "$(dirname "$0")" || exit
 exec "${{CLANG:-clang-22}}"{} -O2 -fuse-ld=lld -static \
  {} -o bench {} "$@"
-)",
+)sh",
                                    flags, inputs, bare ? "-ffreestanding -nostdlib -T cortex_m.ld" : "-lm");
 }
 
@@ -76,8 +76,7 @@ struct CArgument {
 };
 
 CArgument c_argument(const Argument& argument, const PassedValue& passed, const CallInputs& inputs) {
-  if (argument.kind == Argument::Kind::null) return {"void*", "0"};
-  if (argument.kind == Argument::Kind::pointer)
+  if (argument.buffer)
     return {"void*",
             fmt::format("portent_inputs + {}", static_cast<std::int64_t>(passed.bits - inputs.address))};
   const std::size_t bits = size_of(passed.type) * 8;
