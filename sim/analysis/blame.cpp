@@ -20,14 +20,14 @@ bool is_window(Cause cause) { return kind_of(cause) == BottleneckKind::window; }
 bool is_latency(Cause cause) { return cause == Cause::operand || cause == Cause::memory_dependence; }
 
 /// Waiting for a value, a port or a slot is the doing of the instruction that is waited for.
-std::uint32_t culprit(const PathStep& step) {
+std::uint32_t culprit(const CriticalStep& step) {
   const bool earlier = step.cause == Cause::operand || step.cause == Cause::port ||
                        step.cause == Cause::mispredict || step.cause == Cause::taken_branch ||
                        is_window(step.cause);
   return earlier ? step.from : step.to;
 }
 
-Blame blame_of(const PathStep& step) {
+Blame blame_of(const CriticalStep& step) {
   switch (step.cause) {
     case Cause::latency:
       return {Cause::operand};
@@ -47,7 +47,7 @@ class Attribution {
  public:
   explicit Attribution(std::vector<Charge>& charges) : charges_(charges) { charges_.clear(); }
 
-  void add(const PathStep& step, std::uint32_t line) {
+  void add(const CriticalStep& step, std::uint32_t line) {
     if (is_window(step.cause)) {
       window_ = blame_of(step);
       window_reach_ = step.distance;
@@ -158,10 +158,10 @@ BottleneckKind kind_of(Cause cause) {
   return BottleneckKind::front_end;
 }
 
-void assign_blame(std::span<const Passage> run, std::span<const PathStep> path,
+void assign_blame(std::span<const Passage> run, std::span<const CriticalStep> path,
                   std::vector<Charge>& charges) {
   Attribution attribution(charges);
-  for (const PathStep& step : path) attribution.add(step, run[culprit(step)].line);
+  for (const CriticalStep& step : path) attribution.add(step, run[culprit(step)].line);
   attribution.finish();
 }
 

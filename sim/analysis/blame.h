@@ -34,7 +34,8 @@ struct Charge {
 BottleneckKind kind_of(Cause cause);
 
 /// Charges each cycle of a path to an instruction and a cause.
-void assign_blame(std::span<const Passage> run, std::span<const PathStep> path, std::vector<Charge>& charges);
+void assign_blame(std::span<const Passage> run, std::span<const CriticalStep> path,
+                  std::vector<Charge>& charges);
 
 /// From this share of cycles on, a port counts as full.
 inline constexpr double saturation = 0.9;

@@ -57,9 +57,11 @@ std::string describe_chain(const Result& result, const CauseShare& cause) {
       links.push_back(line.text.substr(0, line.text.find(' ')));
     }
   }
+  const std::string_view medium = cause.kind == BottleneckKind::dependency ? "registers" : "memory";
   if (links.empty()) return cause.name + costliest_instruction(result, cause);
-  if (links.size() <= longest_named_chain) return fmt::format("{}: {}", cause.name, fmt::join(links, " > "));
-  return fmt::format("{} of {} instructions{}", cause.name, links.size(),
+  if (links.size() <= longest_named_chain)
+    return fmt::format("chain through {}: {}", medium, fmt::join(links, " > "));
+  return fmt::format("chain of {} instructions through {}{}", links.size(), medium,
                      costliest_instruction(result, cause));
 }
 
@@ -82,7 +84,7 @@ std::string describe(const Result& result, const CauseShare& cause, const CoreDe
     case BottleneckKind::memory_dependency:
       return describe_chain(result, cause);
     case BottleneckKind::window:
-      return cause.name + ", so too little work overlaps to hide the latency";
+      return cause.name + ": too little work overlaps to hide the latency";
     case BottleneckKind::front_end:
       return describe_front_end(result, cause);
     case BottleneckKind::branch:

@@ -13,12 +13,12 @@ namespace {
 constexpr double similar_load = 0.15;
 
 std::string name_queue(unsigned queue, const CoreDescription& core) {
-  if (!core.out_of_order || queue >= core.out_of_order->issue_queues.size()) return "issue queue full";
-  return fmt::format("issue queue {} full", core.out_of_order->issue_queues[queue].name);
+  if (!core.out_of_order || queue >= core.out_of_order->issue_queues.size()) return "issue queue stalls";
+  return fmt::format("issue queue {} stalls", core.out_of_order->issue_queues[queue].name);
 }
 
 std::string name_miss(unsigned level, const CoreDescription& core) {
-  return level < core.outer_memory.size() ? "waiting for " + core.outer_memory[level].name : "cache misses";
+  return level < core.outer_memory.size() ? core.outer_memory[level].name + " accesses" : "cache misses";
 }
 
 }  // namespace
@@ -65,20 +65,20 @@ std::string name_cause(Blame blame, const CoreDescription& core, std::span<const
     case Cause::decode_group:
       return in_order ? "dual-issue rules" : "decode grouping";
     case Cause::reorder_buffer:
-      return "reorder buffer full";
+      return "reorder buffer stalls";
     case Cause::issue_queue:
       return name_queue(blame.resource, core);
     case Cause::rename_registers:
-      return fmt::format("{} register file full", to_string(static_cast<RegisterFile>(blame.resource)));
+      return fmt::format("{} rename stalls", to_string(static_cast<RegisterFile>(blame.resource)));
     case Cause::load_queue:
-      return "load queue full";
+      return "load queue stalls";
     case Cause::store_queue:
-      return "store queue full";
+      return "store queue stalls";
     case Cause::serialization:
       return "serializing instructions";
     case Cause::operand:
     case Cause::latency:
-      return "chain through registers";
+      return "register dependences";
     case Cause::port:
       return name_ports(ports_like(blame.resource, core, loads), core);
     case Cause::result_bus:
@@ -86,7 +86,7 @@ std::string name_cause(Blame blame, const CoreDescription& core, std::span<const
     case Cause::read_ports:
       return "register read ports";
     case Cause::memory_dependence:
-      return "chain through memory";
+      return "memory dependences";
     case Cause::cache_miss:
       return name_miss(blame.resource, core);
     case Cause::memory_conflict:

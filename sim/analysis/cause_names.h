@@ -14,7 +14,7 @@ PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const 
 /// "port V0" or "ports V0 V1".
 std::string name_ports(PortMask ports, const CoreDescription& core);
 
-/// What reports call a cause: "ports V0 V1", "reorder buffer full".
+/// What reports call a cause: "ports V0 V1", "reorder buffer stalls".
 std::string name_cause(Blame blame, const CoreDescription& core, std::span<const PortLoad> loads);
 
 }  // namespace portent

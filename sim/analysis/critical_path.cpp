@@ -4,7 +4,7 @@
 
 namespace portent {
 
-void walk_back(std::span<const Passage> run, Interval interval, std::vector<PathStep>& path) {
+void walk_back(std::span<const Passage> run, Interval interval, std::vector<CriticalStep>& path) {
   path.clear();
   if (run.empty()) return;
   auto position = static_cast<std::uint32_t>(run.size() - 1);

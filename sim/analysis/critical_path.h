@@ -24,7 +24,7 @@ struct Interval {
 };
 
 /// One edge of the critical path. `to` and `from` are positions in the run that was walked.
-struct PathStep {
+struct CriticalStep {
   Cycle cycles = 0;  ///< those inside the interval
   std::uint32_t to = 0;
   std::uint32_t from = 0;  ///< `to`, for an edge from before the run
@@ -37,6 +37,6 @@ struct PathStep {
 
 /// Follows the last-arriving edges back from the last retirement. The steps come latest first, and their
 /// cycles sum to the length of the interval, which must not end after that retirement.
-void walk_back(std::span<const Passage> run, Interval interval, std::vector<PathStep>& path);
+void walk_back(std::span<const Passage> run, Interval interval, std::vector<CriticalStep>& path);
 
 }  // namespace portent

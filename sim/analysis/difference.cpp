@@ -107,9 +107,10 @@ class Comparison {
     for (std::size_t rank = 0; rank < most_causes && part_of_gap(shifts[rank]) >= notable_gap; ++rank) {
       const Shift& shift = shifts[rank];
       const int decimals = std::max(shift.from, shift.to) >= 100 ? 0 : 2;
-      clauses_.push_back(fmt::format("'{}' {} from {:.{}f} to {:.{}f}{}", shift.name,
-                                     gap > 0 ? "rises" : "falls", shift.from, decimals, shift.to, decimals,
-                                     rank == 0 ? fmt::format(" cycles per {}", unit()) : ""));
+      const std::string change = fmt::format("{0} from {1:.{3}f} to {2:.{3}f}", gap > 0 ? "rise" : "fall",
+                                             shift.from, shift.to, decimals);
+      clauses_.push_back(rank == 0 ? fmt::format("cycles lost to {} {} per {}", shift.name, change, unit())
+                                   : fmt::format("those lost to {} {}", shift.name, change));
     }
   }
 

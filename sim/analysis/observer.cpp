@@ -144,7 +144,7 @@ void Observer::settle(std::size_t last) {
 }
 
 void Observer::note_path() {
-  for (const PathStep& step : path_) {
+  for (const CriticalStep& step : path_) {
     if (!step.inside) continue;
     LineTotals& line = seen_.lines[stretch_[step.to].line];
     line.critical += step.stage == Stage::issued ? 1 : 0;

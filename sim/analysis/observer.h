@@ -85,7 +85,7 @@ class Observer final : public Listener {
   double weight_ = 1;
   std::array<std::uint64_t, max_ports> recent_port_cycles_{};
   Cycle recent_since_ = 0;
-  std::vector<PathStep> path_;
+  std::vector<CriticalStep> path_;
   std::vector<Charge> charges_;
 
   OccupancyHistory history_;

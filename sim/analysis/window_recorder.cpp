@@ -116,9 +116,9 @@ void WindowRecorder::mark_critical(Timeline& timeline) const {
   run.reserve(kept_.size() - before_);
   for (std::size_t index = before_; index < kept_.size(); ++index)
     run.push_back({0, kept_[index].event.stamps});
-  std::vector<PathStep> path;
+  std::vector<CriticalStep> path;
   walk_back(run, {run.front().cycle(Stage::fetched), run.back().cycle(Stage::retired)}, path);
-  for (const PathStep& step : path) {
+  for (const CriticalStep& step : path) {
     if (step.stage == Stage::issued && step.to < inside_) timeline.entries[step.to].critical = true;
   }
 }
