@@ -64,13 +64,6 @@ void count_instructions(const llvm::MachineLoop& loop, EmittedLoop& counts) {
   counts.mask_registers = masks.size();
 }
 
-std::optional<LoopTag> find_tag(const llvm::MachineLoop& loop) {
-  for (const llvm::MachineBasicBlock* block : loop.blocks()) {
-    if (const auto tag = read_tag(*block)) return tag;
-  }
-  return std::nullopt;
-}
-
 /// Describes the tagged loops of the final code, and labels both ends of each.
 class LoopCensus : public llvm::MachineFunctionPass {
  public:
@@ -84,7 +77,7 @@ class LoopCensus : public llvm::MachineFunctionPass {
     for (llvm::MachineBasicBlock& block : function) {
       const llvm::MachineLoop* loop = loops.getLoopFor(&block);
       if (loop == nullptr || loop->getHeader() != &block || !loop->isInnermost()) continue;
-      if (const auto tag = find_tag(*loop)) loops_.push_back(describe(*loop, *tag, function));
+      if (const auto tag = read_tag(*loop)) loops_.push_back(describe(*loop, *tag, function));
     }
     return true;
   }

@@ -16,6 +16,7 @@
 #include "sim/codegen/modulo/pipeliner.h"
 #include "sim/codegen/object.h"
 #include "sim/codegen/optimise.h"
+#include "sim/codegen/schedule/scheduling.h"
 
 namespace portent {
 namespace {
@@ -47,8 +48,12 @@ OptimisedModule optimised_module(const SourceModule& source, const Target& targe
     throw Error({source.file}, fmt::format("there is no function '{}'{}", options.function,
                                            did_you_mean(options.function, source.functions)));
   }
-  auto module = parse_module(source.bitcode, source.file, context);
-  return {optimise(*module, target, decisions, options), std::move(module)};
+  for (Refusals refusals;;) {
+    const std::size_t known = refusals.size();
+    auto module = parse_module(source.bitcode, source.file, context);
+    Optimised optimised = optimise(*module, target, decisions, options, refusals);
+    if (refusals.size() == known) return {std::move(optimised), std::move(module)};
+  }
 }
 
 void require_loop(const SourceModule& source, const CompileOptions& options,
@@ -83,10 +88,14 @@ Compiled compile(const SourceModule& source, const CoreDescription& core, const 
     const llvm::Module& module = *optimised.module;
     std::vector<DecisionRecord> records = optimised.rewrites;
 
-    const BackEndHooks hooks = options.hooks != nullptr ? *options.hooks : BackEndHooks{};
+    BackEndHooks hooks = options.hooks != nullptr ? *options.hooks : BackEndHooks{};
+    Scheduling scheduling(core, decisions, options);
+    scheduling.install(hooks);
     MachineCode code = decisions.pipeline == Pipelining::off
                            ? run_back_end(module, core.target, hooks)
                            : pipeline_loops(module, core, decisions, hooks, records);
+
+    scheduling.report(records);
 
     compiled = assemble_module(module, core.target, std::move(code), options.function);
     compiled.decisions = decision_log(decisions, records, optimised.loops, compiled.loops);

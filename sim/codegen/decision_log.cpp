@@ -1,7 +1,6 @@
 #include "sim/codegen/decision_log.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
 #include <string>
@@ -17,10 +16,7 @@ struct Outcome {
 };
 
 std::string first_remark(const std::vector<std::string>& remarks, const std::string& otherwise) {
-  if (remarks.empty()) return otherwise;
-  llvm::StringRef remark = remarks.front();
-  remark.consume_front("loop not vectorized: ");
-  return "LLVM says: " + remark.split('\n').first.str();
+  return remarks.empty() ? otherwise : "LLVM says: " + remarks.front();
 }
 
 Outcome vectorize_outcome(const Decisions& decisions, const SteeredLoop& steered, const EmittedLoop& loop) {
@@ -47,15 +43,9 @@ Outcome tail_outcome(const Decisions& decisions, const SteeredLoop& steered, con
 
 using Judge = Outcome (*)(const Decisions&, const SteeredLoop&, const EmittedLoop&);
 
-std::string name_of(const SourceLoop& loop) {
-  return loop.line == 0 ? fmt::format("loop {}", loop.id)
-                        : fmt::format("loop {} (line {})", loop.id, loop.line);
-}
-
-/// Applied if it took effect in any selected loop; the log has a line for each.
 DecisionRecord steering_record(const std::string& name, Judge judge, const Decisions& decisions,
                                std::span<const SteeredLoop> steered, std::span<const EmittedLoop> emitted) {
-  DecisionRecord record{.name = name, .chose = "none", .reason = "no loop is left to apply it to"};
+  DecisionRecord record = without_loops(name);
   for (const EmittedLoop& loop : emitted) {
     const SteeredLoop& source = steered[loop.source.id - 1];
     if (!source.selected || loop.role != LoopRole::main) continue;
@@ -64,12 +54,7 @@ DecisionRecord steering_record(const std::string& name, Judge judge, const Decis
                                 ? fmt::format("{} element{} an iteration", loop.elements_per_iteration,
                                               loop.elements_per_iteration == 1 ? "" : "s")
                                 : outcome.obstacle;
-    if (record.log.empty() || (outcome.as_asked && !record.applied)) {
-      record.applied = outcome.as_asked;
-      record.chose = outcome.chose;
-      record.reason = why;
-    }
-    record.log.push_back(fmt::format("{}: {}; {}", name_of(loop.source), outcome.chose, why));
+    note(record, loop.source, outcome.as_asked, outcome.chose, why);
   }
   return record;
 }
@@ -87,6 +72,20 @@ DecisionRecord idle_record(const DecisionInfo& decision, const Decisions& decisi
 }
 
 }  // namespace
+
+DecisionRecord without_loops(const std::string& name) {
+  return {.name = name, .chose = "none", .reason = "no loop is left to apply it to"};
+}
+
+void note(DecisionRecord& record, const SourceLoop& loop, bool applied, const std::string& chose,
+          const std::string& reason) {
+  if (record.log.empty() || (applied && !record.applied)) {
+    record.applied = applied;
+    record.chose = chose;
+    record.reason = reason;
+  }
+  record.log.push_back(fmt::format("{}: {}; {}", describe(loop), chose, reason));
+}
 
 std::vector<DecisionRecord> decision_log(const Decisions& decisions, std::span<const DecisionRecord> reported,
                                          std::span<const SteeredLoop> steered,

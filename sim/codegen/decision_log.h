@@ -7,6 +7,14 @@
 
 namespace portent {
 
+/// The record of a decision that has met no loop yet.
+DecisionRecord without_loops(const std::string& name);
+
+/// Adds a line for one loop. A decision counts as applied if it took effect in any, and speaks of the first
+/// such.
+void note(DecisionRecord& record, const SourceLoop& loop, bool applied, const std::string& chose,
+          const std::string& reason);
+
 /// A record for each decision that was asked, in the table's order. Those that our passes carry out come from
 /// `reported`; those that steer LLVM are read off the loops that it emitted.
 std::vector<DecisionRecord> decision_log(const Decisions& decisions, std::span<const DecisionRecord> reported,

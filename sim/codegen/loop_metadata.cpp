@@ -1,7 +1,7 @@
 #include "sim/codegen/loop_metadata.h"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/CodeGen/MachineBasicBlock.h>
+#include <llvm/CodeGen/MachineLoopInfo.h>
 #include <llvm/IR/Constants.h>
 
 #include <cstdint>
@@ -50,6 +50,13 @@ std::optional<LoopTag> read_tag(const llvm::BasicBlock& latch) {
 
 std::optional<LoopTag> read_tag(const llvm::MachineBasicBlock& latch) {
   return latch.getBasicBlock() == nullptr ? std::nullopt : read_tag(*latch.getBasicBlock());
+}
+
+std::optional<LoopTag> read_tag(const llvm::MachineLoop& loop) {
+  for (const llvm::MachineBasicBlock* block : loop.blocks()) {
+    if (const auto tag = read_tag(*block)) return tag;
+  }
+  return std::nullopt;
 }
 
 void write_tag(llvm::Loop& loop, const LoopTag& tag) {

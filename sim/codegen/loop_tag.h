@@ -7,6 +7,7 @@
 namespace llvm {
 class Loop;
 class MachineBasicBlock;
+class MachineLoop;
 }  // namespace llvm
 
 namespace portent {
@@ -28,5 +29,6 @@ void write_tag(llvm::Loop& loop, const LoopTag& tag);
 
 /// The tag of the loop whose latch the block was made from.
 std::optional<LoopTag> read_tag(const llvm::MachineBasicBlock& latch);
+std::optional<LoopTag> read_tag(const llvm::MachineLoop& loop);
 
 }  // namespace portent

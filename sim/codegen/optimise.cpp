@@ -1,5 +1,7 @@
 #include "sim/codegen/optimise.h"
 
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -7,6 +9,7 @@
 #include <llvm/Target/TargetMachine.h>
 
 #include "isa/support/error.h"
+#include "sim/codegen/decision_log.h"
 #include "sim/codegen/llvm_host.h"
 #include "sim/codegen/loop_tag.h"
 #include "sim/codegen/rewrite/rewrite.h"
@@ -33,13 +36,29 @@ class RemarkListener : public llvm::DiagnosticHandler {
   Steering& steering_;
 };
 
+LoopSite site_of(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses,
+                 const llvm::TargetMachine& machine) {
+  llvm::Function& function = *loop.getHeader()->getParent();
+  const auto has = [&](llvm::Triple::ArchType architecture, llvm::StringRef feature) {
+    return machine.getTargetTriple().getArch() == architecture &&
+           machine.getSubtargetImpl(function)->checkFeatures(feature);
+  };
+  return {loop,
+          analyses.getResult<llvm::ScalarEvolutionAnalysis>(function),
+          analyses.getResult<llvm::AAManager>(function),
+          {.neon = has(llvm::Triple::aarch64, "+neon"),
+           .sve = has(llvm::Triple::aarch64, "+sve"),
+           .sve2 = has(llvm::Triple::aarch64, "+sve2"),
+           .mve = has(llvm::Triple::thumb, "+mve")}};
+}
+
 struct EnterLoops : llvm::PassInfoMixin<EnterLoops> {
   Steering& steering;
+  const llvm::TargetMachine& machine;
 
   llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) const {
-    auto& evolution = analyses.getResult<llvm::ScalarEvolutionAnalysis>(function);
     for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
-      if (loop->isInnermost()) steering.enter(*loop, evolution);
+      if (loop->isInnermost()) steering.enter(site_of(*loop, analyses, machine));
     }
     return llvm::PreservedAnalyses::all();
   }
@@ -77,6 +96,36 @@ llvm::OptimizationLevel level_for(const BuildSettings& settings) {
   return std::array{Level::O0, Level::O1, Level::O2, Level::O3}[settings.speed_level];
 }
 
+/// One of our decisions as a rewrite of each selected main loop. InstCombine must not follow: it would turn
+/// table look-ups back into shuffles, and predicated sums into selects.
+struct Rewrite {
+  std::string name;
+  std::string value;
+  std::function<RewriteResult(const LoopSite&)> apply;
+};
+
+std::vector<Rewrite> rewrites_for(const Decisions& decisions) {
+  std::vector<Rewrite> rewrites;
+  if (decisions.reduction != Reduction::llvm) {
+    rewrites.push_back({"reduction", decisions.asked.at("reduction"),
+                        [&](const LoopSite& site) { return rewrite_reductions(site, decisions.reduction); }});
+  }
+  if (decisions.shuffle != Shuffle::keep) {
+    rewrites.push_back({"shuffle", decisions.asked.at("shuffle"),
+                        [&](const LoopSite& site) { return rewrite_shuffles(site, decisions.shuffle); }});
+  }
+  return rewrites;
+}
+
+RewriteResult attempt(const Rewrite& rewrite, const LoopSite& site, const SteeredLoop& steered) {
+  if (!site.loop.isLoopSimplifyForm()) return {false, "the loop has no single entry"};
+  RewriteResult result = rewrite.apply(site);
+  if (!result.applied && steered.width == VectorWidth{} && !steered.vectorizer_remarks.empty()) {
+    result.reason += "; it is not vectorised: " + steered.vectorizer_remarks.front();
+  }
+  return result;
+}
+
 class Optimiser {
  public:
   Optimiser(llvm::Module& module, const Target& target, Steering& steering)
@@ -86,7 +135,7 @@ class Optimiser {
     attach(steering, callbacks_);
     builder_.registerVectorizerStartEPCallback(
         [&](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
-          passes.addPass(EnterLoops{{}, steering});
+          passes.addPass(EnterLoops{{}, steering, *machine_});
         });
     builder_.registerModuleAnalyses(modules_);
     builder_.registerCGSCCAnalyses(call_graph_);
@@ -99,7 +148,47 @@ class Optimiser {
     builder_.buildPerModuleDefaultPipeline(level_for(read_settings(module_))).run(module_, modules_);
   }
 
+  DecisionRecord run(const Rewrite& rewrite, const std::vector<SteeredLoop>& steered, Refusals& refusals) {
+    DecisionRecord record = without_loops(rewrite.name);
+    const auto is_due = [&](const llvm::Loop* loop) {
+      const auto tag = read_tag(*loop);
+      return tag && tag->selected && tag->main && loop->isInnermost() &&
+             !refusals.contains({rewrite.name, tag->source});
+    };
+    for (llvm::Function& function : module_) {
+      if (function.isDeclaration() || llvm::none_of(loops_of(function), is_due)) continue;
+      run_passes("loop-simplify", function);
+      for (llvm::Loop* loop : loops_of(function)) {
+        if (!is_due(loop)) continue;
+        const SteeredLoop& source = steered[read_tag(*loop)->source - 1];
+        const RewriteResult result = attempt(rewrite, site_of(*loop, functions_, *machine_), source);
+        if (result.applied) {
+          note(record, source.source, true, rewrite.value, result.reason);
+        } else {
+          refusals[{rewrite.name, source.source.id}] = result.reason;
+        }
+      }
+      functions_.invalidate(function, llvm::PreservedAnalyses::none());
+      run_passes("instsimplify,adce,early-cse", function);
+      check(!llvm::verifyFunction(function), "a rewrite leaves valid IR");
+    }
+    for (const auto& [key, reason] : refusals) {
+      if (key.first == rewrite.name) note(record, steered[key.second - 1].source, false, "none", reason);
+    }
+    return record;
+  }
+
  private:
+  llvm::SmallVector<llvm::Loop*, 4> loops_of(llvm::Function& function) {
+    return functions_.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder();
+  }
+
+  void run_passes(llvm::StringRef names, llvm::Function& function) {
+    llvm::FunctionPassManager passes;
+    llvm::cantFail(builder_.parsePassPipeline(passes, names));
+    passes.run(function, functions_);
+  }
+
   llvm::Module& module_;
   std::unique_ptr<llvm::TargetMachine> machine_;
   llvm::PassInstrumentationCallbacks callbacks_;
@@ -113,8 +202,8 @@ class Optimiser {
 }  // namespace
 
 Optimised optimise(llvm::Module& module, const Target& target, const Decisions& decisions,
-                   const CompileOptions& scope) {
-  Steering steering(decisions, scope, target);
+                   const CompileOptions& scope, Refusals& refusals) {
+  Steering steering(decisions, scope, target, refusals);
   const ScopedOptions options(steering.llvm_options());
   llvm::LLVMContext& context = module.getContext();
   context.setDiagnosticHandler(std::make_unique<RemarkListener>(steering));
@@ -125,6 +214,9 @@ Optimised optimise(llvm::Module& module, const Target& target, const Decisions& 
     optimiser.run_default_pipeline();
     for (llvm::Function& function : module) {
       if (!function.isDeclaration()) steering.choose_main_loops(function);
+    }
+    for (const Rewrite& rewrite : rewrites_for(decisions)) {
+      result.rewrites.push_back(optimiser.run(rewrite, steering.loops(), refusals));
     }
     trap.rethrow(module.getModuleIdentifier());
   }

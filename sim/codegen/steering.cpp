@@ -1,11 +1,13 @@
 #include "sim/codegen/steering.h"
 
+#include <fmt/format.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
+#include <algorithm>
 #include <functional>
 
 #include "sim/codegen/loop_metadata.h"
@@ -60,6 +62,11 @@ bool folds_tail(const llvm::Loop& loop) {
   });
 }
 
+std::string first_sentence(llvm::StringRef remark) {
+  remark.consume_front("loop not vectorized: ");
+  return remark.split('\n').first.split(". ").first.str();
+}
+
 std::string argument(const llvm::DiagnosticInfoIROptimization& remark, llvm::StringRef key) {
   for (const auto& item : remark.getArgs()) {
     if (item.Key == key) return item.Val;
@@ -68,6 +75,11 @@ std::string argument(const llvm::DiagnosticInfoIROptimization& remark, llvm::Str
 }
 
 }  // namespace
+
+std::string describe(const SourceLoop& loop) {
+  return loop.line == 0 ? fmt::format("loop {}", loop.id)
+                        : fmt::format("loop {} (line {})", loop.id, loop.line);
+}
 
 unsigned elements_per_iteration(const LoopTag& tag, const Target& target) {
   return tag.width.lanes * (tag.width.scalable ? target.vector_bits / 128 : 1) * tag.unroll;
@@ -84,7 +96,8 @@ std::vector<std::string> Steering::llvm_options() const {
   return options;
 }
 
-void Steering::enter(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+void Steering::enter(const LoopSite& site) {
+  llvm::Loop& loop = site.loop;
   const llvm::DebugLoc start = loop.getStartLoc();
   const SourceLoop source{static_cast<unsigned>(loops_.size()) + 1,
                           loop.getHeader()->getParent()->getName().str(), start ? start.getLine() : 0};
@@ -92,19 +105,27 @@ void Steering::enter(llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
                         scope_.loop.value_or(source.id) == source.id;
   loops_.push_back({.source = source, .selected = selected});
   write_tag(loop, {.source = source.id, .line = source.line, .selected = selected});
-  if (selected) hint_vectorizer(loop, evolution);
+  if (selected) hint_vectorizer(loop, implied_width(site, source.id));
 }
 
-void Steering::hint_vectorizer(llvm::Loop& loop, llvm::ScalarEvolution& evolution) const {
-  const auto width =
-      decisions_.vectorize ? decisions_.vectorize : implied_width(loop, evolution, decisions_, target_);
+std::optional<VectorWidth> Steering::implied_width(const LoopSite& site, unsigned id) const {
+  std::optional<VectorWidth> width;
+  if (!refusals_.contains({"shuffle", id})) width = width_for_shuffles(site, decisions_.shuffle);
+  if (!width && !refusals_.contains({"reduction", id}))
+    width = width_for_reductions(site, decisions_.reduction);
+  return width;
+}
+
+void Steering::hint_vectorizer(llvm::Loop& loop, std::optional<VectorWidth> implied) const {
+  const auto width = decisions_.vectorize ? decisions_.vectorize : implied;
   const bool scalar = width == VectorWidth{};
   if (width) {
     hint_count(loop, "vectorize.width", width->lanes);
     hint_switch(loop, "vectorize.scalable.enable", width->scalable);
     if (!scalar) hint_switch(loop, "vectorize.enable", true);
   }
-  if (decisions_.unroll) hint_count(loop, "interleave.count", scalar ? 1 : *decisions_.unroll);
+  if (decisions_.unroll || implied)
+    hint_count(loop, "interleave.count", scalar ? 1 : decisions_.unroll.value_or(1));
   if (decisions_.tail != Tail::llvm && !scalar) {
     hint_switch(loop, "vectorize.predicate.enable", decisions_.tail == Tail::predicated);
   }
@@ -133,7 +154,7 @@ void Steering::hear(const llvm::DiagnosticInfoIROptimization& remark) {
     loop->interleave = std::stoul(argument(remark, "InterleaveCount"));
   } else if (name != "PartialUnrolled" && name != "MissedDetails") {
     (remark.getPassName() == "loop-unroll" ? loop->unroller_remarks : loop->vectorizer_remarks)
-        .push_back(remark.getMsg());
+        .push_back(first_sentence(remark.getMsg()));
   }
 }
 

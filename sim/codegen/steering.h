@@ -2,6 +2,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sim/codegen/compile.h"
@@ -11,11 +12,12 @@ class BasicBlock;
 class DiagnosticInfoIROptimization;
 class Function;
 class Loop;
-class ScalarEvolution;
+
 }  // namespace llvm
 
 namespace portent {
 
+struct LoopSite;
 struct LoopTag;
 
 /// What LLVM's loop passes said of one source loop.
@@ -28,17 +30,21 @@ struct SteeredLoop {
   std::vector<std::string> unroller_remarks;
 };
 
+/// Why a rewrite declined a loop, by the decision's name and SourceLoop::id.
+using Refusals = std::map<std::pair<std::string, unsigned>, std::string>;
+
 /// Rides along with LLVM's optimiser: tags each source loop, hints `vectorize`, `unroll` and `tail` to the
 /// passes that own them, and keeps the tags true as those passes widen and unroll.
 class Steering {
  public:
-  Steering(const Decisions& decisions, const CompileOptions& scope, const Target& target)
-      : decisions_(decisions), scope_(scope), target_(target) {}
+  Steering(const Decisions& decisions, const CompileOptions& scope, const Target& target,
+           const Refusals& refusals)
+      : decisions_(decisions), scope_(scope), target_(target), refusals_(refusals) {}
 
   std::vector<std::string> llvm_options() const;
 
   /// For each innermost loop, ahead of the vectoriser.
-  void enter(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
+  void enter(const LoopSite& site);
   void hear(const llvm::DiagnosticInfoIROptimization& remark);
   void after_vectorizer(llvm::Function& function);
   void after_unroller(llvm::Function& function);
@@ -50,16 +56,21 @@ class Steering {
   const std::vector<SteeredLoop>& loops() const { return loops_; }
 
  private:
-  void hint_vectorizer(llvm::Loop& loop, llvm::ScalarEvolution& evolution) const;
+  std::optional<VectorWidth> implied_width(const LoopSite& site, unsigned id) const;
+  void hint_vectorizer(llvm::Loop& loop, std::optional<VectorWidth> implied) const;
   void hint_unroller(llvm::Loop& loop, const LoopTag& tag, bool is_main) const;
   SteeredLoop* find_loop(const llvm::BasicBlock* block);
 
   const Decisions& decisions_;
   const CompileOptions& scope_;
   const Target& target_;
+  const Refusals& refusals_;
   std::vector<SteeredLoop> loops_;                             ///< by SourceLoop::id - 1
   std::map<const llvm::BasicBlock*, unsigned> unroll_counts_;  ///< by header, during one run of the unroller
 };
+
+/// "loop 2 (line 14)".
+std::string describe(const SourceLoop& loop);
 
 /// Source iterations in one iteration of a loop with that tag.
 unsigned elements_per_iteration(const LoopTag& tag, const Target& target);

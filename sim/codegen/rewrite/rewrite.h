@@ -1,21 +1,45 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
-#include "isa/target.h"
 #include "sim/codegen/decisions.h"
 
 namespace llvm {
+class AAResults;
 class Loop;
 class ScalarEvolution;
 }  // namespace llvm
 
 namespace portent {
 
-/// The width at which a scalar loop must be vectorised for the rewrites that were asked for to suit it.
-inline std::optional<VectorWidth> implied_width(llvm::Loop&, llvm::ScalarEvolution&, const Decisions&,
-                                                const Target&) {
-  return std::nullopt;
-}
+struct VectorFeatures {
+  bool neon = false;
+  bool sve = false;
+  bool sve2 = false;
+  bool mve = false;
+};
+
+/// An innermost loop, and what a rewrite may know of it.
+struct LoopSite {
+  llvm::Loop& loop;
+  llvm::ScalarEvolution& evolution;
+  llvm::AAResults& aliases;
+  VectorFeatures features;
+};
+
+struct RewriteResult {
+  bool applied = false;
+  std::string reason;  ///< what was done, or why not
+};
+
+/// Rewrites take a vectorised loop with a preheader and exits of its own. They add no block, keep the
+/// loop's results even when they decline, and leave dead code for the caller to remove.
+RewriteResult rewrite_reductions(const LoopSite& site, Reduction form);
+RewriteResult rewrite_shuffles(const LoopSite& site, Shuffle form);
+
+/// The width at which a scalar loop must be vectorised to suit that rewrite; nothing if any will do.
+std::optional<VectorWidth> width_for_reductions(const LoopSite& site, Reduction form);
+std::optional<VectorWidth> width_for_shuffles(const LoopSite& site, Shuffle form);
 
 }  // namespace portent

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "sim/codegen/rewrite/accumulation.h"
+#include "sim/codegen/rewrite/reduction_forms.h"
+
+namespace portent {
+namespace {
+
+constexpr unsigned mve_bits = 128;
+constexpr unsigned widest_mve_lane = 32;
+
+bool sums_in_order(const llvm::Loop& loop) {
+  return llvm::any_of(*loop.getLoopLatch(), [](const llvm::Instruction& instruction) {
+    const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    return call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::vector_reduce_fadd &&
+           !call->hasAllowReassoc();
+  });
+}
+
+unsigned widest_access_bits(const llvm::Loop& loop) {
+  unsigned bits = 8;
+  for (const llvm::BasicBlock* block : loop.blocks()) {
+    for (const llvm::Instruction& access : *block) {
+      if (llvm::isa<llvm::LoadInst, llvm::StoreInst>(access))
+        bits = std::max(bits, llvm::getLoadStoreType(&access)->getScalarSizeInBits());
+    }
+  }
+  return bits;
+}
+
+}  // namespace
+
+RewriteResult rewrite_reductions(const LoopSite& site, Reduction form) {
+  split_multiply_adds(site.loop);
+  std::vector<llvm::PHINode*> vectors;
+  std::vector<llvm::PHINode*> scalars;
+  for (llvm::PHINode& phi : site.loop.getHeader()->phis()) {
+    if (phi.getType()->isVectorTy() ? accumulation_of(phi).has_value() : reduces_in_loop(site, phi)) {
+      (phi.getType()->isVectorTy() ? vectors : scalars).push_back(&phi);
+    }
+  }
+  if (vectors.empty() && scalars.empty()) {
+    return {false, sums_in_order(site.loop)
+                       ? "the floating-point sum must keep its order; -ffast-math would free it"
+                       : "the loop has no vector reduction"};
+  }
+
+  const bool inward = form == Reduction::in_loop;
+  const auto& to_move = inward ? vectors : scalars;
+  const std::size_t in_place = (inward ? scalars : vectors).size();
+  const std::size_t moved = llvm::count_if(to_move, [&](llvm::PHINode* accumulator) {
+    return inward ? move_into_loop(site, *accumulator) : move_out_of_loop(site, *accumulator);
+  });
+  if (moved == 0 && !to_move.empty()) {
+    return {false, inward ? "the accumulator is selected in a way that does not mask a term"
+                          : "the running total is needed inside the loop, or at an early exit"};
+  }
+  if (inward && site.features.mve) predicate_mve_sums(site);
+  const char* place = inward ? "in" : "after";
+  if (moved == 0) return {true, fmt::format("LLVM already reduces {} the loop at this width", place)};
+  return {true, fmt::format("{} of {} accumulators are reduced {} the loop, {} by rewriting",
+                            moved + in_place, to_move.size() + in_place, place, moved)};
+}
+
+/// MVE reduces narrow lanes into a wide scalar, so in the loop the data sets the width. A vector accumulator
+/// must itself fit one register, as must a minimum or a maximum, which does not widen.
+std::optional<VectorWidth> width_for_reductions(const LoopSite& site, Reduction form) {
+  if (!site.features.mve || form == Reduction::llvm || site.loop.getLoopLatch() == nullptr)
+    return std::nullopt;
+  unsigned bits = widest_access_bits(site.loop);
+  bool accumulates = false;
+  for (llvm::PHINode& phi : site.loop.getHeader()->phis()) {
+    llvm::Type* type = phi.getType();
+    if (type->isPointerTy() ||
+        (type->isIntegerTy() && llvm::isa<llvm::SCEVAddRecExpr>(site.evolution.getSCEV(&phi))))
+      continue;
+    accumulates = true;
+    const bool widens =
+        type->isIntegerTy() && llvm::none_of(phi.users(), llvm::IsaPred<llvm::MinMaxIntrinsic>);
+    if (form == Reduction::out_of_loop || !widens) bits = std::max(bits, type->getScalarSizeInBits());
+  }
+  if (!accumulates) return std::nullopt;
+  return VectorWidth{mve_bits / std::min(bits, widest_mve_lane)};
+}
+
+}  // namespace portent

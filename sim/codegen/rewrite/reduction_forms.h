@@ -1,0 +1,23 @@
+#pragma once
+
+#include "sim/codegen/rewrite/rewrite.h"
+
+namespace llvm {
+class PHINode;
+}
+
+namespace portent {
+
+/// Each takes a phi of the loop's header, and returns false if it is not an accumulator of the other form.
+/// Replaces a vector accumulator by a scalar, into which each iteration reduces.
+bool move_into_loop(const LoopSite& site, llvm::PHINode& accumulator);
+/// Replaces a scalar accumulator by vectors, which are reduced once, after the loop.
+bool move_out_of_loop(const LoopSite& site, llvm::PHINode& accumulator);
+
+/// Puts conditional sums in the loop into the forms that MVE has a predicated instruction for.
+void predicate_mve_sums(const LoopSite& site);
+
+/// Whether each iteration reduces vectors into this scalar, in a way that may be regrouped.
+bool reduces_in_loop(const LoopSite& site, llvm::PHINode& accumulator);
+
+}  // namespace portent

@@ -1,0 +1,93 @@
+#include <fmt/format.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/Instructions.h>
+
+#include "sim/codegen/rewrite/accumulation.h"
+#include "sim/codegen/rewrite/channels.h"
+
+namespace portent {
+namespace {
+
+constexpr unsigned register_bytes = 16;
+
+std::string missing_feature(const VectorFeatures& features, Shuffle form) {
+  if (!features.neon) return "it needs NEON or SVE";
+  if (form == Shuffle::unpack && !features.sve) return "it needs SVE";
+  if (form == Shuffle::bottom_top && !features.sve2)
+    return "it needs SVE2; add +sve2 to the description's target features";
+  return "";
+}
+
+std::string carry_out(const LoopSite& site, const ChannelSplit& split, Shuffle form) {
+  if (form == Shuffle::tbl || form == Shuffle::tbl_reverse)
+    return split_by_table(site, split, form == Shuffle::tbl_reverse);
+  if (!split.source->getType()->isScalableTy()) return "it needs a scalable width";
+  if (form == Shuffle::bottom_top) split_by_bottom_top(split);
+  return "";
+}
+
+std::string summary(Shuffle form, unsigned splits, unsigned sums) {
+  const std::string done = fmt::format("{} four-way split{}", splits, splits == 1 ? "" : "s");
+  if (form == Shuffle::unpack) return done + " of one load, by unpacks";
+  if (form == Shuffle::bottom_top)
+    return fmt::format("{} and {} widening sum{} by bottom and top pairs", done, sums, sums == 1 ? "" : "s");
+  return fmt::format("{} by table look-ups{}, at the price of {} mask registers", done,
+                     form == Shuffle::tbl_reverse ? " that also reverse" : "", channel_count);
+}
+
+/// The bytes by which a load's address advances each iteration, if that is constant.
+std::optional<std::int64_t> stride_of(const LoopSite& site, llvm::LoadInst& load) {
+  const auto* address =
+      llvm::dyn_cast<llvm::SCEVAddRecExpr>(site.evolution.getSCEV(load.getPointerOperand()));
+  if (address == nullptr || address->getLoop() != &site.loop) return std::nullopt;
+  const auto* step = llvm::dyn_cast<llvm::SCEVConstant>(address->getStepRecurrence(site.evolution));
+  return step == nullptr ? std::nullopt : std::optional(step->getAPInt().getSExtValue());
+}
+
+}  // namespace
+
+RewriteResult rewrite_shuffles(const LoopSite& site, Shuffle form) {
+  if (std::string missing = missing_feature(site.features, form); !missing.empty()) return {false, missing};
+  if (form == Shuffle::tbl_reverse) split_multiply_adds(site.loop);
+  merge_channel_gathers(site);
+  const unsigned sums = form == Shuffle::bottom_top ? sum_by_bottom_top(site) : 0;
+  auto [splits, obstacle] = find_channel_splits(site);
+  unsigned done = 0;
+  for (const ChannelSplit& split : splits) {
+    const std::string refusal = carry_out(site, split, form);
+    if (refusal.empty()) {
+      ++done;
+    } else {
+      obstacle = refusal;
+    }
+  }
+  if (done + sums != 0) return {true, summary(form, done, sums)};
+  return {false, obstacle.empty() ? "the loop does not split one vector into four channels" : obstacle};
+}
+
+/// The width at which one register holds an iteration's interleaved elements, or else its elements to be
+/// summed.
+std::optional<VectorWidth> width_for_shuffles(const LoopSite& site, Shuffle form) {
+  if (form == Shuffle::keep || !missing_feature(site.features, form).empty()) return std::nullopt;
+  std::optional<VectorWidth> for_sums;
+  for (llvm::BasicBlock* block : site.loop.blocks()) {
+    for (llvm::Instruction& instruction : *block) {
+      auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction);
+      if (load == nullptr || !load->getType()->isIntegerTy()) continue;
+      const unsigned bytes = load->getType()->getIntegerBitWidth() / 8;
+      const auto stride = stride_of(site, *load);
+      if ((bytes == 1 || bytes == 2) && stride == bytes * channel_count) {
+        // LLVM loads NEON channels as one vector only when each fills half a register.
+        return VectorWidth{register_bytes * (site.features.sve ? 1 : 2) / bytes / channel_count,
+                           site.features.sve};
+      }
+      if (form == Shuffle::bottom_top && stride == bytes && llvm::is_contained({1U, 2U, 4U}, bytes))
+        for_sums = VectorWidth{register_bytes / bytes, true};
+    }
+  }
+  return for_sums;
+}
+
+}  // namespace portent
