@@ -10,17 +10,17 @@ namespace {
 /// The longest chain from a read of a register to the write that the next iteration will read.
 int cyclic_path(const DependenceGraph& graph, const std::vector<int>& height) {
   const std::vector<int> depth = depths(graph);
-  std::map<std::uint32_t, std::vector<unsigned>> early_readers;
-  std::map<std::uint32_t, unsigned> last_writer;
+  std::map<unsigned, std::vector<unsigned>> early_readers;
+  std::map<unsigned, unsigned> last_writer;
   for (unsigned node = 0; node < graph.nodes.size(); ++node) {
-    for (const RegisterAccess& read : graph.nodes[node].reads) {
-      if (!last_writer.contains(read.id)) early_readers[read.id].push_back(node);
+    for (const ValueRead& read : graph.nodes[node].reads) {
+      if (!last_writer.contains(read.value)) early_readers[read.value].push_back(node);
     }
-    for (const RegisterAccess& write : graph.nodes[node].writes) last_writer[write.id] = node;
+    for (const unsigned write : graph.nodes[node].writes) last_writer[write] = node;
   }
   int longest = 0;
-  for (const auto& [id, writer] : last_writer) {
-    for (const unsigned reader : early_readers[id]) {
+  for (const auto& [value, writer] : last_writer) {
+    for (const unsigned reader : early_readers[value]) {
       const int between = std::min(depth[writer] - depth[reader], height[reader] - height[writer]);
       longest = std::max(longest, between + graph.nodes[writer].timing.latency);
     }

@@ -72,17 +72,17 @@ class ListScheduler {
 
   /// Seen from below, a write ends a live range and the first read starts one.
   bool only_ends_live_range(const GraphNode& node) const {
-    const auto is_live = [&](const RegisterAccess& access) { return live_.contains(access.id); };
-    const auto ends = [&](const RegisterAccess& write) {
-      return is_live(write) && std::ranges::count(node.reads, write.id, &RegisterAccess::id) == 0;
+    const auto is_live = [&](const ValueRead& read) { return live_.contains(read.value); };
+    const auto ends = [&](unsigned write) {
+      return live_.contains(write) && std::ranges::count(node.reads, write, &ValueRead::value) == 0;
     };
     return std::ranges::any_of(node.writes, ends) && std::ranges::all_of(node.reads, is_live);
   }
 
   void place(unsigned node) {
     std::erase(ready_, node);
-    for (const RegisterAccess& write : nodes_[node].writes) live_.erase(write.id);
-    for (const RegisterAccess& read : nodes_[node].reads) live_.insert(read.id);
+    for (const unsigned write : nodes_[node].writes) live_.erase(write);
+    for (const ValueRead& read : nodes_[node].reads) live_.insert(read.value);
     scheduled_latency_ = std::max(scheduled_latency_, height_[node]);
     slots_used_ += nodes_[node].timing.slots;
     for (const unsigned predecessor : predecessors_[node]) {
@@ -99,7 +99,7 @@ class ListScheduler {
   std::vector<std::vector<unsigned>> predecessors_;
   std::vector<unsigned> waiting_for_;  ///< edges to successors that are not yet placed
   std::vector<unsigned> ready_;
-  std::set<std::uint32_t> live_;
+  std::set<unsigned> live_;
   int critical_path_;
   bool wide_;
   Guards guards_;

@@ -11,9 +11,9 @@ namespace portent {
 
 /// A run of instructions that may be reordered, and the core that will run it.
 struct SchedulingRegion {
-  DependenceGraph graph;
-  std::set<std::uint32_t> live_out;  ///< RegisterAccess::id
-  std::set<unsigned> entry_copies;   ///< nodes that take a value out of a fixed register, and so stay high
+  DependenceGraph graph;  ///< its values are virtual registers, which may be written more than once
+  std::set<unsigned> live_out;
+  std::set<unsigned> entry_copies;  ///< nodes that take a value out of a fixed register, and so stay high
   unsigned dispatch_width = 1;
   unsigned window = 1;  ///< instructions that can wait to issue
 };

@@ -27,6 +27,7 @@ class RegionReader {
         if (!edge.getSUnit()->isBoundaryNode()) add_edge(edge, unit);
       }
     }
+    region_.graph.values.resize(values_.size());
     return std::move(region_);
   }
 
@@ -38,18 +39,18 @@ class RegionReader {
     GraphNode& node = region_.graph.nodes.emplace_back(GraphNode{.timing = timer_.time(instruction).timing});
     for (const llvm::MachineOperand& operand : instruction.operands()) {
       if (!operand.isReg() || !operand.getReg().isVirtual()) continue;
-      const RegisterAccess access{operand.getReg().id()};
-      if (operand.readsReg()) node.reads.push_back(access);
-      if (operand.isDef()) node.writes.push_back(access);
+      const unsigned value = values_.try_emplace(operand.getReg(), values_.size()).first->second;
+      if (operand.readsReg()) node.reads.push_back({value});
+      if (operand.isDef()) node.writes.push_back(value);
       if (intervals.hasInterval(operand.getReg()) && intervals.getInterval(operand.getReg()).liveAt(end))
-        region_.live_out.insert(access.id);
+        region_.live_out.insert(value);
     }
     if (instruction.isCopy() && instruction.getOperand(1).getReg().isPhysical())
       region_.entry_copies.insert(unit.NodeNum);
   }
 
   void add_edge(const llvm::SDep& edge, const llvm::SUnit& to) {
-    Dependence dependence{edge.getSUnit()->NodeNum, to.NodeNum, DependenceKind::order};
+    Dependence dependence{edge.getSUnit()->NodeNum, to.NodeNum, DependenceKind::anti};
     if (edge.getKind() == llvm::SDep::Data) {
       const llvm::MachineInstr& producer = *edge.getSUnit()->getInstr();
       const int def = producer.findRegisterDefOperandIdx(edge.getReg(), dag_.TRI, false, /*Overlap=*/true);
@@ -64,6 +65,7 @@ class RegionReader {
   const llvm::ScheduleDAGMI& dag_;
   InstructionTimer& timer_;
   SchedulingRegion region_;
+  llvm::DenseMap<llvm::Register, unsigned> values_;
 };
 
 /// Hands LLVM, which moves the instructions and keeps live intervals true, an order made in advance.

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isa/support/files.h"
+#include "models/description/description.h"
+#include "sim/codegen/compile.h"
+#include "sim/execute/verify.h"
+#include "sim/execute/workload.h"
+
+namespace portent::test {
+
+/// A shipped core, loaded once.
+const CoreDescription& shipped_core(const std::string& name);
+
+/// One compilation of a Kernel.
+struct Variant : Compiled {
+  const DecisionRecord& decision(const std::string& name) const;
+  const EmittedLoop& main_loop() const;
+  /// The mnemonics of the main loop, in order.
+  std::vector<std::string> body() const;
+};
+
+/// A function named `kernel` in a source text, or a shipped workload, on one core.
+class Kernel {
+ public:
+  /// `workload` holds the keys beside `sources` and `function`; it is needed only to run the kernel.
+  Kernel(CoreDescription core, const std::string& text, const std::string& workload = "",
+         const std::string& file = "kernel.c");
+  static Kernel shipped(const CoreDescription& core, const std::string& name,
+                        const WorkloadOverrides& overrides = {});
+
+  const SourceModule& source() const { return source_; }
+
+  /// Decisions are separated by blanks.
+  Variant compile(const std::string& decisions = "", std::optional<unsigned> loop = {}) const;
+
+  /// Why the variant disagrees under QEMU with the plain build, or "".
+  std::string failure(const Variant& variant);
+
+  /// Simulated, for one call.
+  double cycles(const Variant& variant);
+
+ private:
+  Kernel(CoreDescription core, Workload workload);
+  const ExecutableBuilder& builder();
+
+  CoreDescription core_;
+  std::unique_ptr<TemporaryDirectory> folder_;
+  Workload workload_;
+  SourceModule source_;
+  std::optional<ExecutableBuilder> builder_;
+  std::optional<Verifier> verifier_;
+};
+
+}  // namespace portent::test
