@@ -1,5 +1,6 @@
 #include "sim/codegen/back_end.h"
 
+#include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/CodeGen/MachineDominators.h>
@@ -146,6 +147,9 @@ MachineCode generate(llvm::Module& module, const Target& target, const BackEndHo
   {
     InsertingPassManager passes(hooks);
     passes.add(new llvm::TargetLibraryInfoWrapperPass(module.getTargetTriple()));
+    const llvm::TargetOptions& options = machine->Options;
+    passes.add(new llvm::RuntimeLibraryInfoWrapper(module.getTargetTriple(), options.ExceptionModel,
+                                                   options.FloatABIType, options.EABIVersion));
     passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
     auto* machine_module = new llvm::MachineModuleInfoWrapperPass(machine.get());
     llvm::TargetPassConfig* pipeline = machine->createPassConfig(passes);

@@ -117,11 +117,19 @@ std::vector<Rewrite> rewrites_for(const Decisions& decisions) {
   return rewrites;
 }
 
+bool holds_vectors(const llvm::Loop& loop) {
+  return llvm::any_of(loop.blocks(), [](const llvm::BasicBlock* block) {
+    return llvm::any_of(
+        *block, [](const llvm::Instruction& instruction) { return instruction.getType()->isVectorTy(); });
+  });
+}
+
 RewriteResult attempt(const Rewrite& rewrite, const LoopSite& site, const SteeredLoop& steered) {
   if (!site.loop.isLoopSimplifyForm()) return {false, "the loop has no single entry"};
   RewriteResult result = rewrite.apply(site);
-  if (!result.applied && steered.width == VectorWidth{} && !steered.vectorizer_remarks.empty()) {
-    result.reason += "; it is not vectorised: " + steered.vectorizer_remarks.front();
+  if (!result.applied && !holds_vectors(site.loop)) {
+    result.reason += "; it is not vectorised";
+    if (!steered.vectorizer_remarks.empty()) result.reason += ": " + steered.vectorizer_remarks.front();
   }
   return result;
 }

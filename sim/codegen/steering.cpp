@@ -8,6 +8,7 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 
 #include "sim/codegen/loop_metadata.h"
@@ -17,6 +18,8 @@ namespace portent {
 namespace {
 
 using namespace llvm::PatternMatch;
+
+constexpr unsigned max_interleave = 16;
 
 /// Uses analyses of its own, so that the optimiser's caches are as they would be without us.
 void for_each_tagged_loop(llvm::Function& function, const std::function<void(llvm::Loop&, LoopTag)>& visit) {
@@ -124,8 +127,12 @@ void Steering::hint_vectorizer(llvm::Loop& loop, std::optional<VectorWidth> impl
     hint_switch(loop, "vectorize.scalable.enable", width->scalable);
     if (!scalar) hint_switch(loop, "vectorize.enable", true);
   }
-  if (decisions_.unroll || implied)
-    hint_count(loop, "interleave.count", scalar ? 1 : decisions_.unroll.value_or(1));
+  if (decisions_.unroll || implied) {
+    // A count that the vectoriser cannot interleave by is left to the unroller.
+    const unsigned count = decisions_.unroll.value_or(1);
+    hint_count(loop, "interleave.count",
+               !scalar && std::has_single_bit(count) && count <= max_interleave ? count : 1);
+  }
   if (decisions_.tail != Tail::llvm && !scalar) {
     hint_switch(loop, "vectorize.predicate.enable", decisions_.tail == Tail::predicated);
   }

@@ -43,9 +43,13 @@ std::string find_casts(const llvm::Loop& loop, const Parts& parts, ChannelSplit&
   for (unsigned channel = 0; channel < channel_count; ++channel) {
     if (parts[channel].empty()) return "not all four parts are used";
     llvm::Instruction& part = *parts[channel].front();
+    const auto is_outside = [&](const llvm::User* user) {
+      return !loop.contains(llvm::cast<llvm::Instruction>(user));
+    };
+    if (llvm::any_of(part.users(), is_outside)) return "a part is used outside the loop";
     if (parts[channel].size() > 1 || !part.hasOneUse()) return "a part has a use beside its one cast";
     llvm::Instruction* user = part.user_back();
-    if (!loop.contains(user)) return "a part is used outside the loop";
+
     if (!llvm::isa<llvm::ZExtInst, llvm::UIToFPInst>(user))
       return "a part is not widened by zext or uitofp, as unsigned data is";
     llvm::CastInst* cast = split.casts[channel] = llvm::cast<llvm::CastInst>(user);

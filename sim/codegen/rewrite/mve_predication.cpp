@@ -50,7 +50,8 @@ void count_by_summing(llvm::Instruction& count, llvm::Value* mask) {
 
 void predicate_mve_sums(const LoopSite& site) {
   for (llvm::BasicBlock* block : site.loop.blocks()) {
-    for (llvm::Instruction& instruction : *block) {
+    // Backwards, so that a count is met together with its extension.
+    for (llvm::Instruction& instruction : llvm::reverse(*block)) {
       if (match(&instruction, m_Intrinsic<llvm::Intrinsic::vector_reduce_add>()))
         select_after_extending(instruction);
       if (llvm::Value* mask = counted_mask(instruction)) count_by_summing(instruction, mask);

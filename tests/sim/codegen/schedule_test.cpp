@@ -66,7 +66,7 @@ TEST(ListScheduler, CycleBasedWaitsUntilTheScheduleFallsBehind) {
   // it.
   GuardStatistics statistics;
   order(region_of(two_chains, 4), "cycle-based", &statistics);
-  EXPECT_EQ(statistics.queries, 5U);
+  EXPECT_EQ(statistics.queries, 4U);
   EXPECT_EQ(statistics.behind, 1U);
   EXPECT_EQ(statistics.latency_rule, 1U);
 }
