@@ -89,7 +89,7 @@ void expect_declined(const Kernel& kernel, const std::string& form, const std::s
 TEST(Reduction, DeclinesWithAReason) {
   const CoreDescription& v1 = shipped_core("neoverse-v1");
   expect_declined(Kernel::shipped(m55(), "saxpy"), "in-loop", "no vector reduction");
-  expect_declined(Kernel::shipped(m55(), "prefix_sum"), "out-of-loop", "not vectorised");
+  expect_declined(Kernel::shipped(m55(), "crc32"), "out-of-loop", "not vectorised");
   expect_declined(Kernel(v1, reduction("float", "float", "s += a[i]")), "out-of-loop", "must keep its order");
   const std::string running_total = R"(
     typedef int lanes __attribute__((vector_size(16)));
