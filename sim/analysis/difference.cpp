@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <vector>
@@ -16,6 +17,7 @@ namespace {
 constexpr double notable_instructions = 0.03;  ///< relative change
 constexpr double notable_gap = 0.2;            ///< share of the gap that a cause must account for
 constexpr double notable_load = 0.05;
+constexpr double negligible = 0.1;
 constexpr std::size_t most_causes = 2;
 
 /// Two results in a common unit: the element where both know it.
@@ -84,13 +86,21 @@ class Comparison {
                                          now > before ? "more" : "fewer"));
   }
 
-  /// By kind, since which port or queue fills first is often chance; named after the largest member.
+  /// By kind, since which port or queue fills first is often chance; by name where both agree on one.
   Shift shift_of(BottleneckKind kind) const {
+    constexpr std::array<std::string_view, bottleneck_kind_count> kind_names{
+        "busy ports",    "register dependences",  "memory dependences", "a full window",
+        "the front end", "mispredicted branches", "memory accesses"};
     Shift shift{.from = per_unit(other_, other_.cycles_of(kind)),
                 .to = per_unit(result_, result_.cycles_of(kind))};
-    const std::vector<CauseShare>& causes = (shift.to > shift.from ? result_ : other_).causes;
-    if (const auto largest = std::ranges::find(causes, kind, &CauseShare::kind); largest != causes.end())
-      shift.name = largest->name;
+    const auto largest = [kind](const Result& result) {
+      const auto cause = std::ranges::find(result.causes, kind, &CauseShare::kind);
+      return cause == result.causes.end() ? std::string() : cause->name;
+    };
+    shift.name = largest(shift.to > shift.from ? result_ : other_);
+    const bool one_sided = std::min(shift.from, shift.to) < negligible * std::max(shift.from, shift.to);
+    if (!one_sided && largest(result_) != largest(other_))
+      shift.name = kind_names[static_cast<std::size_t>(kind)];
     return shift;
   }
 

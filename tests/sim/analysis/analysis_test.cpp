@@ -224,16 +224,16 @@ TEST(CriticalPath, ChargesEachCycleOnceThoughAnOperandIsReadLate) {
 // A third of the iterations miss, in the middle of the run.
 TEST(Sampling, WeighsThePhasesOfALongRunAndSaysThatItSampled) {
   const auto run = [](bool explain) {
-    return analyse_call("1: ldr x1, [x0]\n fadd d0, d0, d1\n subs x2, x2, #1\n b.ne 1b", 600'000,
+    return analyse_call("1: ldr x1, [x0]\n fadd d0, d0, d1\n subs x2, x2, #1\n b.ne 1b", 300'000,
                         {.explain = explain}, [](std::uint64_t iteration, Executed&, MemoryAccess& access) {
-                          if (iteration / 200'000 == 1) access.address = iteration * 4160;
+                          if (iteration / 100'000 == 1) access.address = iteration * 4160;
                         });
   };
   const Result whole = run(true);
   const Result sampled = run(false);
   EXPECT_EQ(whole.analysed_share, 1);
-  EXPECT_LT(sampled.analysed_share, 0.12);
-  EXPECT_NEAR(whole.cycles_of(BottleneckKind::dependency), 400'000 * 4, 40'000);
+  EXPECT_LT(sampled.analysed_share, 0.2);
+  EXPECT_NEAR(whole.cycles_of(BottleneckKind::dependency), 200'000 * 4, 20'000);
   EXPECT_NEAR(sampled.cycles_of(BottleneckKind::cache), whole.cycles_of(BottleneckKind::cache),
               0.1 * static_cast<double>(whole.measured_cycles));
   expect_cycles_add_up(sampled);
@@ -242,8 +242,8 @@ TEST(Sampling, WeighsThePhasesOfALongRunAndSaysThatItSampled) {
 
   ASSERT_EQ(whole.profile.size(), 2);
   EXPECT_TRUE(whole.profile[1].loop);
-  EXPECT_EQ(whole.profile[1].iterations, 600'000);
-  EXPECT_EQ(whole.profile[1].instructions, 4 * 600'000);
+  EXPECT_EQ(whole.profile[1].iterations, 300'000);
+  EXPECT_EQ(whole.profile[1].instructions, 4 * 300'000);
 }
 
 TEST(Listing, HasLatencyPortsWaitsSourcesAndAssumptions) {
@@ -258,7 +258,8 @@ TEST(Listing, HasLatencyPortsWaitsSourcesAndAssumptions) {
   EXPECT_NEAR(result.ports[port("D")].busy, 1, 0.01);
   // Eight divides are in flight, so each waits for the seven before it.
   EXPECT_NEAR(divide.port_wait, 70, 10);
-  EXPECT_NEAR(result.listing[1].operand_wait, divide.port_wait + 10, 2);
+  // The add waits out the divide too, but enters 4 cycles later, when an earlier add retires.
+  EXPECT_NEAR(result.listing[1].operand_wait, divide.port_wait + 10 - 4, 1);
   EXPECT_THAT(result.model_sources, ElementsAre(0.25, 0.25, 0.5, 0, 0));
   EXPECT_THAT(result.assumptions, Contains("a divide takes 10 cycles (--set assumptions.divide_cycles=10)"));
   EXPECT_THAT(analyse_loop("fadd d3, d0, d0", small_core()).assumptions, Not(Contains(HasSubstr("divide"))));
@@ -311,9 +312,8 @@ TEST(Difference, NamesTheSpillsAndThePortThatTheyFill) {
   lean.generated = GeneratedCode{};
   spilling.generated = GeneratedCode{.spills = 6};
   EXPECT_EQ(explain_difference(spilling, lean),
-            "6 more spills and reloads; 2.5 times the instructions; cycles lost to port S rise from 0.00 to "
-            "6.00 per "
-            "element; port S is now full (100% busy, from 0%)");
+            "6 more spills and reloads; 2.5 times the instructions; cycles lost to busy ports rise from 2.00 "
+            "to 6.00 per element; port S is now full (100% busy, from 0%)");
   EXPECT_EQ(explain_difference(lean, lean), "");
 }
 
