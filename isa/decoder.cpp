@@ -9,6 +9,7 @@
 #include "isa/classifier.h"
 #include "isa/mc/disassembler.h"
 #include "isa/program.h"
+#include "isa/registers.h"
 
 namespace portent {
 namespace {
@@ -101,6 +102,17 @@ std::string Decoder::explain_failure(std::string_view bytes) const {
   return fmt::format("the bytes {} are not a known {} instruction",
                      llvm::toHex(bytes.substr(0, instruction_length(target.architecture, bytes)), true),
                      to_string(target.architecture));
+}
+
+std::string block_opener(const Instruction& instruction) {
+  if (!instruction.predicated) return "";
+  const auto& operands = instruction.view.operands;
+  for (std::size_t n = 1; n < operands.size(); ++n) {
+    const bool condition = operands[n - 1].kind == OperandView::Kind::immediate && !operands[n].written &&
+                           operands[n].kind == OperandView::Kind::reg && operands[n].value == flags_register;
+    if (condition) return {static_cast<char>((operands[n - 1].value << 4) | 8), '\xbf'};
+  }
+  return "\x71\xfe\x4d\x0f";
 }
 
 unsigned instruction_length(Architecture architecture, std::string_view bytes) {

@@ -37,6 +37,10 @@ class Decoder {
 /// The length of the instruction that starts with these bytes, whether or not it is a valid one.
 unsigned instruction_length(Architecture architecture, std::string_view bytes);
 
+/// The bytes of an IT or VPST that, decoded just before this instruction, predicates it as it was.
+/// Empty for an instruction outside any block.
+std::string block_opener(const Instruction& instruction);
+
 /// A sample of every opcode that the target's decoder can produce, in order of name. A sample uses
 /// distinct registers where it can. Takes a fraction of a second.
 std::vector<Instruction> sample_every_opcode(const Target& target);

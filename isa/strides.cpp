@@ -90,6 +90,8 @@ StreamElements stream_elements(const Region& region, const Strides& strides) {
 
 /// The step of a register that is tested but is no part of an address. Loop-end instructions count trips.
 std::optional<std::int64_t> counter_step(const Region& region, const Strides& strides) {
+  if (std::ranges::count(region.body, ControlFlow::conditional, &Instruction::control) == 0)
+    return std::nullopt;
   std::array<bool, max_registers> tested{};
   std::array<bool, max_registers> excluded{};
   for (const Instruction& instruction : region.body) {

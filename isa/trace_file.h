@@ -26,7 +26,8 @@ struct RecordedTrace {
   std::unique_ptr<Trace> trace;
 };
 
-/// Refuses another architecture or vector length at once, and damage when reading reaches it.
+/// Refuses another architecture at once. Damage, an instruction that the core lacks, and SVE code recorded
+/// at another vector length are refused when reading reaches them.
 RecordedTrace open_trace_file(const std::filesystem::path& path, const Target& target);
 
 }  // namespace portent

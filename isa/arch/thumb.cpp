@@ -52,6 +52,15 @@ unsigned single_transfer_bytes(const Draft& draft) {
   return contains(stem, "H") ? 2 : 4;
 }
 
+/// For the few indexed forms whose operands show no updated base.
+void add_missing_writeback(Draft& draft) {
+  for (std::size_t n = 0; n < draft.facts.size(); ++n) {
+    if (!draft.is_input(n) || draft.view.operands[n].file != RegisterFile::integer) continue;
+    draft.set_address(n);
+    for (const RegisterId id : draft.facts[n].units) draft.write(id, 32, Role::writeback);
+  }
+}
+
 void refine_memory(Draft& draft) {
   // The disassembler puts these two operands the other way round from the tables.
   if (draft.is("VSTR_P0_p*") && draft.view.operands[0].file == RegisterFile::predicate) {
@@ -72,6 +81,7 @@ void refine_memory(Draft& draft) {
   } else if (draft.loads || draft.stores) {
     draft.view.memory_bytes = single_transfer_bytes(draft);
   }
+  if (draft.is("t2??C*_P* VSTR_FPSCR_NZCVQC_p*")) add_missing_writeback(draft);
   if (draft.stores) draft.set_store_data();
 }
 
