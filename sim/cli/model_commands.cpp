@@ -4,6 +4,8 @@
 #include "models/description/load.h"
 #include "sim/cli/options.h"
 #include "sim/cli/subcommand.h"
+#include "sim/codegen/graph/function_graphs.h"
+#include "sim/report/dependence_graph.h"
 #include "sim/report/model.h"
 #include "sim/search/instructions.h"
 
@@ -85,7 +87,11 @@ class ExplainCommand final : public Subcommand {
 
   void explain_function(const CoreDescription& core) const {
     const auto kernel = open_kernel(selection_.request(subject_), core);
-    throw Error("GRAPHS");
+    if (kernel->source() == nullptr) throw Error({subject_}, "a dependence graph needs C, C++ or LLVM IR");
+    output_.format(Format::text);
+    const std::vector<DependenceGraph> graphs =
+        function_graphs(*kernel->source(), core, kernel->compile_options().function, decisions_.decisions());
+    output_.write([&](std::ostream& out) { write_dependence_graphs(out, graphs, core); });
   }
 
   std::string subject_;
