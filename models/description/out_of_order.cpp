@@ -100,25 +100,30 @@ std::vector<DispatchLimit> parse_dispatch_limits(const YamlNode& node, const Cor
 }
 
 void parse_store_forwarding(const YamlNode& node, StoreForwarding& forwarding) {
-  node.allow_keys({"delay", "vector_delay", "failed_delay", "starts"});
+  node.allow_keys(
+      {"delay", "vector_delay", "failed_delay", "vector_failed_delay", "starts", "one_per_cycle"});
   read(node, "delay", forwarding.delay, 0, max_delay);
   forwarding.vector_delay = node.integer_or("vector_delay", forwarding.delay, 0, max_delay);
   read(node, "failed_delay", forwarding.failed_delay, 0, max_delay);
+  forwarding.vector_failed_delay =
+      node.integer_or("vector_failed_delay", forwarding.failed_delay, 0, max_delay);
+  forwarding.one_per_cycle = node.bool_or("one_per_cycle", false);
   if (const YamlNode* starts = node.find("starts")) {
     forwarding.starts = static_cast<StoreForwarding::Starts>(starts->as_choice({"anywhere", "halves"}));
   }
 }
 
-unsigned parse_boundary(const YamlNode& node, std::string_view key) {
+unsigned parse_block_bytes(const YamlNode& node, std::string_view key) {
   const auto bytes = static_cast<unsigned>(node.integer_or(key, 0, 0, 4096));
-  if (bytes != 0 && !std::has_single_bit(bytes)) node.at(key).fail("a boundary must be a power of two");
+  if (bytes != 0 && !std::has_single_bit(bytes))
+    node.at(key).fail(fmt::format("{} must be a power of two", key));
   return bytes;
 }
 
 void parse_misalignment(const YamlNode& node, Misalignment& misalignment) {
   node.allow_keys({"load_boundary", "store_boundary", "load_latency", "page_store_cycles"});
-  misalignment.load_boundary = parse_boundary(node, "load_boundary");
-  misalignment.store_boundary = parse_boundary(node, "store_boundary");
+  misalignment.load_boundary = parse_block_bytes(node, "load_boundary");
+  misalignment.store_boundary = parse_block_bytes(node, "store_boundary");
   read(node, "load_latency", misalignment.load_latency, 0, max_delay);
   read(node, "page_store_cycles", misalignment.page_store_cycles, 0, max_delay);
 }
@@ -146,6 +151,11 @@ void parse_memory(const YamlNode& node, OutOfOrderStructure& structure) {
   if (const YamlNode* forwarding = node.find("store_forwarding")) {
     parse_store_forwarding(*forwarding, structure.store_forwarding);
   }
+  if (const YamlNode* drain = node.find("store_drain")) {
+    drain->allow_keys({"bytes_per_cycle", "rewrite_cycles"});
+    structure.store_drain.bytes_per_cycle = parse_block_bytes(*drain, "bytes_per_cycle");
+    read(*drain, "rewrite_cycles", structure.store_drain.rewrite_cycles, 1, max_delay);
+  }
   if (const YamlNode* misalignment = node.find("misalignment")) {
     parse_misalignment(*misalignment, structure.misalignment);
   }
@@ -170,7 +180,8 @@ std::shared_ptr<const OutOfOrderStructure> parse_out_of_order(const YamlNode& no
                                                               const CoreDescription& core) {
   node.allow_keys({"front_end", "micro_op_width", "dispatch_limits", "reorder_buffer", "retire_width",
                    "registers", "issue_queues", "queue_release", "port_binding", "one_result_per_cycle",
-                   "load_queue", "store_queue", "store_forwarding", "misalignment", "l1_data", "l1_code"});
+                   "load_queue", "store_queue", "store_forwarding", "store_drain", "misalignment", "l1_data",
+                   "l1_code"});
   auto structure = std::make_shared<OutOfOrderStructure>();
   structure->front_end.fetch_width = structure->front_end.decode_width = core.dispatch_width;
   structure->retire_width = core.dispatch_width;

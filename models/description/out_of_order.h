@@ -47,7 +47,7 @@ struct DispatchLimit {
 
 enum class PortBinding : std::uint8_t { issue, least_loaded, round_robin };
 
-/// Cycles from the issue of a store's last micro-op to the issue of a load that reads its bytes.
+/// Cycles from the last cycle of a store's latency to the issue of a load that reads its bytes.
 struct StoreForwarding {
   /// Where in the stored bytes a load may start.
   enum class Starts : std::uint8_t { anywhere, halves };
@@ -55,7 +55,15 @@ struct StoreForwarding {
   unsigned delay = 0;
   unsigned vector_delay = 0;
   unsigned failed_delay = 8;  ///< the load cannot take its bytes from the store queue
+  unsigned vector_failed_delay = 8;
   Starts starts = Starts::anywhere;
+  bool one_per_cycle = false;
+};
+
+/// The path from the store queue into the cache, which stores take in program order.
+struct StoreDrain {
+  unsigned bytes_per_cycle = 0;  ///< 0 is unlimited
+  unsigned rewrite_cycles = 1;   ///< for each such block that the store before it has just filled
 };
 
 /// An access that crosses a boundary passes through its pipe twice.
@@ -81,6 +89,7 @@ struct OutOfOrderStructure {
   unsigned load_queue = 64;
   unsigned store_queue = 64;
   StoreForwarding store_forwarding;
+  StoreDrain store_drain;
   Misalignment misalignment;
   CacheShape l1_data;
   CacheShape l1_code;

@@ -55,8 +55,8 @@ class BackEnd {
       follow(flight, index, {dispatched, issued, loaded}, progress);
     }
     if (flight.op.access_count != 0 && flight.op.instruction->stores) {
-      const Cycle has_data = progress.start.cycle + plan.store_data_late;
-      account(flight, memory_.store(flight.op, plan, flight.number, issued, has_data), issued, progress);
+      account(flight, memory_.store(flight.op, plan, flight.number, issued, progress.start.cycle), issued,
+              progress);
     }
     Stamp completed = progress.start;
     completed.cycle += plan.latency;

@@ -8,6 +8,7 @@ namespace {
 
 constexpr unsigned page_bytes = 4096;
 constexpr unsigned doubleword = 8;
+constexpr Cycle drain_ticks = 4096;  ///< in a cycle, so that narrow stores can share one
 
 /// An access of several registers is several pieces, and may cross a boundary between two of them for free.
 bool crosses(const MemoryAccess& access, unsigned boundary, unsigned piece_bytes) {
@@ -20,11 +21,15 @@ bool crosses(const MemoryAccess& access, unsigned boundary, unsigned piece_bytes
 
 LoadStoreUnit::LoadStoreUnit(const PipelineSetup& setup)
     : forwarding_(setup.core.out_of_order->store_forwarding),
+      drain_(setup.core.out_of_order->store_drain),
       misalignment_(setup.core.out_of_order->misalignment),
-      longest_delay_(std::max({forwarding_.delay, forwarding_.vector_delay, forwarding_.failed_delay})),
+      longest_delay_(std::max({forwarding_.delay, forwarding_.vector_delay, forwarding_.failed_delay,
+                               forwarding_.vector_failed_delay})),
+      ticks_per_byte_(drain_.bytes_per_cycle == 0 ? 0 : drain_ticks / drain_.bytes_per_cycle),
       idealised_(setup.idealised),
       cache_(idealised_ ? CacheShape{} : setup.core.out_of_order->l1_data, setup.memory),
-      stores_(setup.core.out_of_order->store_queue * 2) {}
+      stores_(setup.core.out_of_order->store_queue * 2),
+      forwarding_cycles_(setup.core.out_of_order->load_queue * 2) {}
 
 LoadStoreUnit::Outcome LoadStoreUnit::load(const Executed& op, const Plan& plan, Sequence number,
                                            Cycle issued) {
@@ -43,26 +48,45 @@ LoadStoreUnit::Outcome LoadStoreUnit::load(const Executed& op, const Plan& plan,
 }
 
 LoadStoreUnit::Outcome LoadStoreUnit::store(const Executed& op, const Plan& plan, Sequence number,
-                                            Cycle issued, Cycle has_data) {
-  Outcome outcome{.proceeds = {issued, 0, Stage::issued, Cause::latency}};
-  defer(outcome.proceeds,
-        {page_crossing_.cycle, number - page_crossing_.number, Stage::completed, Cause::memory_conflict});
+                                            Cycle issued, Cycle started) {
+  Outcome outcome{.proceeds = {started, 0, Stage::issued, Cause::latency}};
   for (const MemoryAccess& access : op.accesses()) {
     if (!access.store || access.bytes == 0) continue;
     outcome.splits |= crosses(access, misalignment_.store_boundary, plan.piece_bytes);
-    if (misalignment_.page_store_cycles != 0 && crosses(access, page_bytes, plan.piece_bytes)) {
-      page_crossing_ = {std::max(has_data, page_crossing_.cycle) + misalignment_.page_store_cycles, number};
-    }
     await_cache(op, access, issued, outcome.proceeds);
-
-    const Cycle all_have_data = std::max(has_data, stores_[store_count_].all_have_data);
-    stores_[++store_count_] = {access.address, access.bytes, number, has_data, all_have_data};
-    const std::uint64_t last = (access.address + access.bytes - 1) / granule_bytes;
-    for (std::uint64_t granule = access.address / granule_bytes; granule <= last; ++granule) {
-      youngest_store_near(granule) = store_count_;
-    }
+    await_drain(access, plan, number, started, outcome.proceeds);
+    remember({.address = access.address,
+              .bytes = access.bytes,
+              .number = number,
+              .has_data = started + plan.store_data_late,
+              .after = outcome.proceeds.cycle == started ? Stage::completed : Stage::issued});
   }
   return outcome;
+}
+
+void LoadStoreUnit::await_drain(const MemoryAccess& access, const Plan& plan, Sequence number, Cycle started,
+                                Stamp& proceeds) {
+  const Store& previous = stores_[store_count_];
+  drain_free_ = std::max(drain_free_, started * drain_ticks);
+  const Stage from = previous.number == number ? Stage::issued : Stage::completed;
+  defer(proceeds, {drain_free_ / drain_ticks, number - previous.number, from, Cause::memory_conflict});
+
+  unsigned bytes = access.bytes;
+  if (previous.address == access.address && previous.bytes == access.bytes) {
+    bytes += (bytes & ~(drain_.bytes_per_cycle - 1)) * (drain_.rewrite_cycles - 1);
+  }
+  const bool crosses_page = crosses(access, page_bytes, plan.piece_bytes);
+  drain_free_ +=
+      std::max(bytes * ticks_per_byte_, crosses_page ? misalignment_.page_store_cycles * drain_ticks : 0);
+}
+
+void LoadStoreUnit::remember(Store store) {
+  store.all_have_data = std::max(store.has_data, stores_[store_count_].all_have_data);
+  stores_[++store_count_] = store;
+  const std::uint64_t last = (store.address + store.bytes - 1) / granule_bytes;
+  for (std::uint64_t granule = store.address / granule_bytes; granule <= last; ++granule) {
+    youngest_store_near(granule) = store_count_;
+  }
 }
 
 void LoadStoreUnit::take_counters(Counters& counters) {
@@ -81,17 +105,31 @@ void LoadStoreUnit::await_stores(const MemoryAccess& load, const Plan& plan, Seq
   for (std::uint64_t granule = load.address / granule_bytes; granule * granule_bytes < end; ++granule) {
     count = std::max(count, youngest_store_near(granule));
   }
+  bool takes_forwarding_path = false;
   for (; count != 0 && store_count_ - count < stores_.size(); --count) {
     const Store& store = stores_[count];
-    if (store.all_have_data + longest_delay_ <= proceeds.cycle) return;
+    if (store.all_have_data + longest_delay_ <= proceeds.cycle) break;
     const std::uint64_t store_end = store.address + store.bytes;
     if (store.address >= end || store_end <= load.address) continue;
-    const unsigned forwarded = plan.loads_vector ? forwarding_.vector_delay : forwarding_.delay;
-    const unsigned delay = forwards(store, load) ? forwarded : forwarding_.failed_delay;
-    defer(proceeds,
-          {store.has_data + delay, number - store.number, Stage::completed, Cause::memory_dependence});
-    if (store.address <= load.address && end <= store_end) return;
+    const bool forwarded = forwards(store, load);
+    defer(proceeds, {store.has_data + delay(forwarded, plan.loads_vector), number - store.number, store.after,
+                     Cause::memory_dependence});
+    takes_forwarding_path |= forwarded;
+    if (store.address <= load.address && end <= store_end) break;
   }
+  if (takes_forwarding_path && forwarding_.one_per_cycle) await_forwarding_path(proceeds);
+}
+
+void LoadStoreUnit::await_forwarding_path(Stamp& proceeds) {
+  while (forwarding_cycles_[proceeds.cycle] == proceeds.cycle) {
+    proceeds = {proceeds.cycle + 1, proceeds.distance, proceeds.from, Cause::memory_conflict};
+  }
+  forwarding_cycles_[proceeds.cycle] = proceeds.cycle;
+}
+
+unsigned LoadStoreUnit::delay(bool forwarded, bool vector) const {
+  if (forwarded) return vector ? forwarding_.vector_delay : forwarding_.delay;
+  return vector ? forwarding_.vector_failed_delay : forwarding_.failed_delay;
 }
 
 bool LoadStoreUnit::forwards(const Store& store, const MemoryAccess& load) const {

@@ -24,8 +24,8 @@ class LoadStoreUnit {
 
   Outcome load(const Executed& op, const Plan& plan, Sequence number, Cycle issued);
 
-  /// `has_data`: when both the address and the data have issued.
-  Outcome store(const Executed& op, const Plan& plan, Sequence number, Cycle issued, Cycle has_data);
+  /// `started`: when both the address and the data have issued.
+  Outcome store(const Executed& op, const Plan& plan, Sequence number, Cycle issued, Cycle started);
 
   void take_counters(Counters& counters);
 
@@ -35,24 +35,33 @@ class LoadStoreUnit {
     std::uint32_t bytes = 0;
     Sequence number = 0;
     Cycle has_data = 0;
-    Cycle all_have_data = 0;  ///< this store and all before it
+    Cycle all_have_data = 0;         ///< this store and all before it
+    Stage after = Stage::completed;  ///< the stamp from which a load's wait for it counts
   };
 
   static constexpr unsigned granule_bytes = 16;
   std::uint64_t& youngest_store_near(std::uint64_t granule);
   void await_stores(const MemoryAccess& load, const Plan& plan, Sequence number, Stamp& proceeds);
+  void await_forwarding_path(Stamp& proceeds);
+  void await_drain(const MemoryAccess& access, const Plan& plan, Sequence number, Cycle started,
+                   Stamp& proceeds);
+  void remember(Store store);
+  unsigned delay(bool forwarded, bool vector) const;
   bool forwards(const Store& store, const MemoryAccess& load) const;
   void await_cache(const Executed& op, const MemoryAccess& access, Cycle issued, Stamp& proceeds);
 
   StoreForwarding forwarding_;
+  StoreDrain drain_;
   Misalignment misalignment_;
   unsigned longest_delay_;
+  Cycle ticks_per_byte_;
   bool idealised_;
   LevelOneCache cache_;
   Ring<Store> stores_;
   std::uint64_t store_count_ = 0;
   std::array<std::uint64_t, 1024> youngest_store_{};  ///< its count, by a hash of the granule
-  Moment page_crossing_;                              ///< until which the last such store blocks others
+  Ring<Cycle> forwarding_cycles_;  ///< each holds its own number if a load is forwarded to then
+  Cycle drain_free_ = 0;           ///< in ticks
   std::uint64_t accesses_ = 0;
 };
 

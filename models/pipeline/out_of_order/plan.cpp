@@ -89,7 +89,7 @@ void add_read(std::vector<PlannedRead>& reads, const PlannedRead& read) {
 }
 
 void plan_memory(const Instruction& instruction, Plan& plan) {
-  if (instruction.loads && instruction.stores) plan.store_data_late = plan.latency;
+  plan.store_data_late = std::max(plan.store_data_late + 1, plan.latency + (instruction.loads ? 1 : 0)) - 1;
   for (const RegisterUse& use : instruction.loads ? instruction.writes : instruction.reads) {
     if (use.role == Role::writeback || use.role == Role::address) continue;
     plan.piece_bytes = std::max(plan.piece_bytes, use.bits / 8U);
