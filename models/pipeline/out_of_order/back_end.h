@@ -12,7 +12,7 @@
 #include "models/pipeline/out_of_order/windows.h"
 #include "models/pipeline/pipeline.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// All that lies between dispatch and retirement. For each instruction, call the stages in the order below.
 class BackEnd {
@@ -209,4 +209,4 @@ class BackEnd {
   const Steering* last_steering_ = nullptr;
 };
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -5,7 +5,7 @@
 #include "models/pipeline/event.h"
 #include "models/pipeline/out_of_order/plan.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// Numbers instructions in program order. It wraps; only differences within the window are used.
 using Sequence = std::uint32_t;
@@ -42,4 +42,4 @@ inline void defer(Stamp& stamp, const Stamp& constraint) {
   if (constraint.cycle > stamp.cycle) stamp = constraint;
 }
 
-}  // namespace portent
+}  // namespace portent::out_of_order

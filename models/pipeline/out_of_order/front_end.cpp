@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace portent {
+namespace portent::out_of_order {
 
 FrontEnd::FrontEnd(const PipelineSetup& setup)
     : shape_(setup.core.out_of_order->front_end),
@@ -30,4 +30,4 @@ Stamp FrontEnd::read_code(const Instruction& instruction, Stamp fetched) {
   return fetched;
 }
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -8,7 +8,7 @@
 #include "models/pipeline/out_of_order/ring.h"
 #include "models/pipeline/pipeline.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// Prediction, fetch and decode. It runs ahead of dispatch by its depth and two cycles' worth more.
 class FrontEnd {
@@ -85,4 +85,4 @@ class FrontEnd {
   LevelOneCache cache_;
 };
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -7,7 +7,7 @@
 #include "models/pipeline/out_of_order/flight.h"
 #include "models/pipeline/out_of_order/windows.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// The width of rename and dispatch: slots, micro-ops, and micro-ops for each class of port.
 class Dispatcher {
@@ -85,4 +85,4 @@ class ReorderBuffer {
   Cycle cycle_ = 0;
 };
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -12,7 +12,7 @@
 #include "models/pipeline/out_of_order/occupant.h"
 #include "models/pipeline/out_of_order/ring.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// The queues in which micro-ops wait from dispatch to issue, and the choice of one for each micro-op.
 class IssueQueues {
@@ -112,4 +112,4 @@ inline IssueQueues::IssueQueues(const OutOfOrderStructure& structure)
   }
 }
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-namespace portent {
+namespace portent::out_of_order {
 namespace {
 
 constexpr unsigned page_bytes = 4096;
@@ -154,4 +154,4 @@ void LoadStoreUnit::await_cache(const Executed& op, const MemoryAccess& access, 
   defer(proceeds, {reply.ready, 0, Stage::issued, Cause::cache_miss, reply.level});
 }
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -8,7 +8,7 @@
 #include "models/pipeline/out_of_order/ring.h"
 #include "models/pipeline/pipeline.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// The data cache, and forwarding from the stores in flight. Which store a load depends on is always
 /// predicted rightly, so a load waits for those that it overlaps and for no others.
@@ -65,4 +65,4 @@ class LoadStoreUnit {
   std::uint64_t accesses_ = 0;
 };
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -4,7 +4,7 @@
 
 #include "models/pipeline/out_of_order/flight.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// The instruction whose micro-op holds a port or a queue entry, in sixteen bits.
 class Occupant {
@@ -24,4 +24,4 @@ class Occupant {
   std::uint16_t bits_ = 0;
 };
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -20,6 +20,7 @@
 #include "models/pipeline/pipeline.h"
 
 namespace portent {
+namespace out_of_order {
 namespace {
 
 class OutOfOrderPipeline final : public Pipeline {
@@ -104,9 +105,10 @@ class OutOfOrderPipeline final : public Pipeline {
 };
 
 }  // namespace
+}  // namespace out_of_order
 
 std::unique_ptr<Pipeline> make_out_of_order_pipeline(const PipelineSetup& setup) {
-  return std::make_unique<OutOfOrderPipeline>(setup);
+  return std::make_unique<out_of_order::OutOfOrderPipeline>(setup);
 }
 
 }  // namespace portent

@@ -5,7 +5,7 @@
 #include <iterator>
 #include <tuple>
 
-namespace portent {
+namespace portent::out_of_order {
 namespace {
 
 constexpr unsigned widest_lane = 64;
@@ -212,4 +212,4 @@ unsigned window_capacity(const OutOfOrderStructure& structure, std::size_t windo
   return (file.count - file.architectural) * file.values;
 }
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -9,7 +9,7 @@
 #include "models/description/description.h"
 #include "models/description/out_of_order.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 inline constexpr PortMask every_port = ~PortMask{0};
 
@@ -112,4 +112,4 @@ std::vector<unsigned> dispatch_lanes(const CoreDescription& core);
 /// The entries of a window that instructions in flight can hold.
 unsigned window_capacity(const OutOfOrderStructure& structure, std::size_t window);
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -3,7 +3,7 @@
 #include <limits>
 #include <utility>
 
-namespace portent {
+namespace portent::out_of_order {
 
 PortTable::Slot PortTable::search(std::span<const PortMask> choices, const PlannedMicroOp& micro_op,
                                   Cycle earliest) {
@@ -67,4 +67,4 @@ void PortTable::forget_blocks_before(std::uint64_t block) {
   first_block_ = block;
 }
 
-}  // namespace portent
+}  // namespace portent::out_of_order

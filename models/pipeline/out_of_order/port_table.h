@@ -11,7 +11,7 @@
 #include "models/pipeline/out_of_order/occupant.h"
 #include "models/pipeline/out_of_order/ring.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// The cycles in which each port, and its result bus, is taken: one bit a cycle.
 class PortTable {
@@ -110,4 +110,4 @@ class PortTable {
   std::uint64_t micro_ops_ = 0;
 };
 
-}  // namespace portent
+}  // namespace portent::out_of_order

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// A sliding range of an endless array.
 template <typename Item>
@@ -38,4 +38,4 @@ class Ring {
   std::uint64_t mask_;
 };
 
-}  // namespace portent
+}  // namespace portent::out_of_order

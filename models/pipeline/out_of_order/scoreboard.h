@@ -7,7 +7,7 @@
 
 #include "models/pipeline/out_of_order/flight.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// The newest value of each architectural register: renaming leaves only true dependences.
 class Scoreboard {
@@ -70,4 +70,4 @@ class Scoreboard {
   std::array<Value, max_registers> values_{};
 };
 
-}  // namespace portent
+}  // namespace portent::out_of_order

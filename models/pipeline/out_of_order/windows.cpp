@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-namespace portent {
+namespace portent::out_of_order {
 
 Windows::Windows(const OutOfOrderStructure& structure) : structure_(structure) {
   for (std::size_t file = 0; file < register_file_count; ++file) {
@@ -26,4 +26,4 @@ void Windows::take_counters(Counters& counters) {
   }
 }
 
-}  // namespace portent
+}  // namespace portent::out_of_order

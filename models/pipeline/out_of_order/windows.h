@@ -9,7 +9,7 @@
 #include "models/pipeline/out_of_order/flight.h"
 #include "models/pipeline/out_of_order/ring.h"
 
-namespace portent {
+namespace portent::out_of_order {
 
 /// Entries that are taken at dispatch and freed at retirement, both in program order.
 class Window {
@@ -85,4 +85,4 @@ class Windows {
   std::array<unsigned, register_file_count> entry_bits_{};
 };
 
-}  // namespace portent
+}  // namespace portent::out_of_order
