@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "sim/codegen/graph/memory_accesses.h"
+#include "sim/codegen/graph/loop_accesses.h"
 
 namespace portent {
 namespace {
@@ -20,7 +20,7 @@ struct Accessor {
   unsigned node = 0;
   bool loads = false;
   bool stores = false;
-  std::vector<MemoryAccess> candidates;
+  std::vector<LoopAccess> candidates;
 };
 
 bool reads_constant(const llvm::MachineInstr& instruction) {
@@ -40,10 +40,10 @@ bool uses_temporary(const llvm::MachineInstr* instruction) {
 }
 
 /// Instruction selection forgets the size of a masked access; the IR at the same address still has it.
-void recover_size(MemoryAccess& access, const MemoryAccesses& block) {
+void recover_size(LoopAccess& access, const LoopAccesses& block) {
   if (access.bytes || access.start == nullptr) return;
   std::optional<llvm::TypeSize> largest;
-  for (const MemoryAccess& original : block.all()) {
+  for (const LoopAccess& original : block.all()) {
     if (original.start != access.start || original.step != access.step || original.writes != access.writes)
       continue;
     if (!original.bytes || (largest && *largest != *original.bytes)) return;
@@ -53,9 +53,9 @@ void recover_size(MemoryAccess& access, const MemoryAccesses& block) {
 }
 
 /// An instruction that has lost its link to the IR may be any of the block's accesses of its kind.
-std::vector<MemoryAccess> candidates_of(const llvm::MachineInstr& instruction, const MemoryAccesses& block,
-                                        bool all_from_ir) {
-  std::vector<MemoryAccess> candidates;
+std::vector<LoopAccess> candidates_of(const llvm::MachineInstr& instruction, const LoopAccesses& block,
+                                      bool all_from_ir) {
+  std::vector<LoopAccess> candidates;
   const auto has_value = [](const llvm::MachineMemOperand* operand) {
     return operand->getValue() != nullptr;
   };
@@ -65,7 +65,7 @@ std::vector<MemoryAccess> candidates_of(const llvm::MachineInstr& instruction, c
       if (operand->getOffset() == 0) recover_size(candidates.back(), block);
     }
   } else if (all_from_ir && !instruction.isCall()) {
-    for (const MemoryAccess& access : block.all()) {
+    for (const LoopAccess& access : block.all()) {
       if (access.writes ? instruction.mayStore() : instruction.mayLoad()) candidates.push_back(access);
     }
   }
@@ -74,10 +74,10 @@ std::vector<MemoryAccess> candidates_of(const llvm::MachineInstr& instruction, c
 }
 
 std::optional<unsigned> least_distance(const Accessor& first, const Accessor& second,
-                                       const MemoryAccesses& block, unsigned least) {
+                                       const LoopAccesses& block, unsigned least) {
   std::optional<unsigned> nearest;
-  for (const MemoryAccess& earlier : first.candidates) {
-    for (const MemoryAccess& later : second.candidates) {
+  for (const LoopAccess& earlier : first.candidates) {
+    for (const LoopAccess& later : second.candidates) {
       const std::optional<unsigned> distance = block.distance(earlier, later, least);
       if (distance && (!nearest || *distance < *nearest)) nearest = distance;
     }
@@ -92,7 +92,7 @@ std::vector<Dependence> memory_edges(const llvm::MachineBasicBlock& block,
                                      IrAnalyses& analyses) {
   const llvm::BasicBlock* source = block.getBasicBlock();
   const llvm::BasicBlock& entry = block.getParent()->getFunction().getEntryBlock();
-  const MemoryAccesses accesses(const_cast<llvm::BasicBlock&>(source != nullptr ? *source : entry), analyses);
+  const LoopAccesses accesses(const_cast<llvm::BasicBlock&>(source != nullptr ? *source : entry), analyses);
   const bool all_from_ir = source != nullptr && std::ranges::none_of(instructions, uses_temporary);
 
   std::vector<Accessor> accessors;

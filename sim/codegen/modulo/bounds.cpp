@@ -5,7 +5,7 @@
 
 #include "sim/codegen/modulo/decode_groups.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 int divide_up(unsigned amount, unsigned parts) { return static_cast<int>((amount + parts - 1) / parts); }
@@ -128,4 +128,4 @@ Separations::Separations(const ModuloProblem& problem, int ii)
   }
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -8,7 +8,7 @@
 
 #include "sim/codegen/modulo/problem.h"
 
-namespace portent {
+namespace portent::modulo {
 
 /// The initiation intervals below which no schedule exists.
 struct Bounds {
@@ -36,4 +36,4 @@ class Separations {
   std::vector<int> cycles_;
 };
 
-}  // namespace portent
+}  // namespace portent::modulo

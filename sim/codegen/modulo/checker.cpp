@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 using Violation = std::optional<std::string>;
@@ -155,4 +155,4 @@ std::optional<std::string> find_violation(const ModuloProblem& problem, const Sc
   return check_flags(problem, run);
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -5,10 +5,10 @@
 
 #include "sim/codegen/modulo/problem.h"
 
-namespace portent {
+namespace portent::modulo {
 
 /// What is wrong with a schedule, if anything. It shares no code with the scheduler: it writes out several
 /// iterations in the order in which they would run, and looks at those.
 std::optional<std::string> find_violation(const ModuloProblem& problem, const Schedule& schedule);
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <tuple>
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 struct Group {
@@ -56,4 +56,4 @@ GroupPacking pack_groups(std::span<const DispatchNeed> needs, unsigned group_slo
   return packing;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

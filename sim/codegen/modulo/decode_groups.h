@@ -5,7 +5,7 @@
 
 #include "sim/codegen/modulo/problem.h"
 
-namespace portent {
+namespace portent::modulo {
 
 struct GroupPacking {
   unsigned groups = 0;
@@ -15,4 +15,4 @@ struct GroupPacking {
 /// Packs instructions, whose order is free, into few decode groups.
 GroupPacking pack_groups(std::span<const DispatchNeed> needs, unsigned group_slots);
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 class Expander {
@@ -213,4 +213,4 @@ void expand_loop(const MachineLoop& loop, const Schedule& schedule, unsigned unr
   Expander(loop, schedule, unroll).run();
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

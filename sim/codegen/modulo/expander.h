@@ -2,7 +2,7 @@
 
 #include "sim/codegen/modulo/machine_loop.h"
 
-namespace portent {
+namespace portent::modulo {
 
 /// Replaces the loop's body by a prologue, a kernel of `unroll` iterations and an epilogue, in SSA form. A
 /// value that outlives the kernel passes through a chain of phis, which register allocation turns into
@@ -10,4 +10,4 @@ namespace portent {
 /// checked later.
 void expand_loop(const MachineLoop& loop, const Schedule& schedule, unsigned unroll);
 
-}  // namespace portent
+}  // namespace portent::modulo

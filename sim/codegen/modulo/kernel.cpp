@@ -5,7 +5,7 @@
 
 #include "sim/codegen/modulo/decode_groups.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 struct FlagRange {
@@ -231,4 +231,4 @@ ModuloSchedule summarise(const ModuloProblem& problem, const Bounds& bounds, con
   return summary;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

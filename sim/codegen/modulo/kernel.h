@@ -4,7 +4,7 @@
 #include "sim/codegen/modulo/modulo_schedule.h"
 #include "sim/codegen/modulo/problem.h"
 
-namespace portent {
+namespace portent::modulo {
 
 /// Chooses the row with which the kernel begins, shifts the cycles to match, and fills in Schedule::order.
 /// Fails if the flags allow no such row or no order within a row.
@@ -23,4 +23,4 @@ unsigned unroll_without_copies(const ModuloProblem& problem, const Schedule& sch
 ModuloSchedule summarise(const ModuloProblem& problem, const Bounds& bounds, const Schedule& schedule,
                          unsigned unroll, unsigned vector_size);
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -8,7 +8,7 @@
 
 #include "sim/codegen/graph/callback_passes.h"
 
-namespace portent {
+namespace portent::modulo {
 
 void keep_kernel_order(BackEndHooks& hooks,
                        const std::function<bool(const llvm::MachineBasicBlock&)>& is_kernel) {
@@ -47,4 +47,4 @@ unsigned count_displaced(const llvm::MachineBasicBlock& kernel) {
   return displaced;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

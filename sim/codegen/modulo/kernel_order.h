@@ -4,7 +4,7 @@
 
 #include "sim/codegen/back_end.h"
 
-namespace portent {
+namespace portent::modulo {
 
 /// Hides kernels from the passes of LLVM that reorder instructions, and leaves those passes the rest.
 void keep_kernel_order(BackEndHooks& hooks,
@@ -13,4 +13,4 @@ void keep_kernel_order(BackEndHooks& hooks,
 /// The instructions of an expanded kernel that have ended up before one that was scheduled ahead of them.
 unsigned count_displaced(const llvm::MachineBasicBlock& kernel);
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -17,7 +17,7 @@
 #include "sim/codegen/modulo/kernel_order.h"
 #include "sim/codegen/modulo/pipeline_log.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 constexpr const char* pass_name = "pipeliner";
@@ -189,4 +189,4 @@ MachineCode pipeline_with_llvm(const llvm::Module& optimised, const Target& targ
   return code;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

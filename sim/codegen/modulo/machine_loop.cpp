@@ -8,7 +8,7 @@
 #include "models/description/description.h"
 #include "sim/codegen/graph/instruction_timer.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 using Obstacle = std::optional<std::string>;
@@ -145,4 +145,4 @@ MachineLoop analyse_loop(llvm::MachineBasicBlock& latch, const CoreDescription& 
   return loop;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -7,7 +7,7 @@
 #include "sim/codegen/graph/block_graph.h"
 #include "sim/codegen/modulo/problem.h"
 
-namespace portent {
+namespace portent::modulo {
 
 inline constexpr unsigned max_loop_instructions = 400;
 
@@ -25,4 +25,4 @@ struct MachineLoop {
 /// `latch` is the block made from the main copy's end. Adds the copies that tied operands need.
 MachineLoop analyse_loop(llvm::MachineBasicBlock& latch, const CoreDescription& core, IrAnalyses& analyses);
 
-}  // namespace portent
+}  // namespace portent::modulo

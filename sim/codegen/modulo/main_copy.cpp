@@ -8,7 +8,7 @@
 
 #include <vector>
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 using namespace llvm::PatternMatch;
@@ -99,4 +99,4 @@ void separate_store_pointers(llvm::BasicBlock& body) {
   }
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -4,7 +4,7 @@ namespace llvm {
 class BasicBlock;
 }
 
-namespace portent {
+namespace portent::modulo {
 
 // Both take a block that is a loop by itself.
 
@@ -15,4 +15,4 @@ void simplify_unmasked(llvm::BasicBlock& body);
 /// loads to this iteration's store.
 void separate_store_pointers(llvm::BasicBlock& body);
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -7,7 +7,7 @@
 
 #include <optional>
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 /// More would cost a short loop more than pipelining gains.
@@ -21,16 +21,16 @@ void add_scope(llvm::Instruction& instruction, unsigned kind, llvm::MDNode* scop
 
 }  // namespace
 
-OverlapChecks::OverlapChecks(const MemoryAccesses& accesses, llvm::ScalarEvolution& evolution,
+OverlapChecks::OverlapChecks(const LoopAccesses& accesses, llvm::ScalarEvolution& evolution,
                              const llvm::SCEVExpander& expander)
     : evolution_(evolution) {
-  for (const MemoryAccess& access : accesses.all()) {
+  for (const LoopAccess& access : accesses.all()) {
     if (access.is_strided() && expander.isSafeToExpand(access.start) && expander.isSafeToExpand(access.step))
       add(access);
   }
   const auto may_conflict = [&](const Stream& one, const Stream& other) {
-    return llvm::any_of(one.members, [&](const MemoryAccess& first) {
-      return llvm::any_of(other.members, [&](const MemoryAccess& second) {
+    return llvm::any_of(one.members, [&](const LoopAccess& first) {
+      return llvm::any_of(other.members, [&](const LoopAccess& second) {
         // Streams from one address overlap for certain, so a test would only shut out the kernel.
         return (first.writes || second.writes) && first.start != second.start &&
                accesses.may_meet_anywhere(first, second);
@@ -45,7 +45,7 @@ OverlapChecks::OverlapChecks(const MemoryAccesses& accesses, llvm::ScalarEvoluti
   if (pairs_.size() > most_checks) pairs_.clear();
 }
 
-void OverlapChecks::add(const MemoryAccess& access) {
+void OverlapChecks::add(const LoopAccess& access) {
   const llvm::SCEV* end =
       evolution_.getAddExpr(access.start, evolution_.getSizeOfExpr(access.step->getType(), *access.bytes));
   for (Stream& stream : streams_) {
@@ -92,7 +92,7 @@ void OverlapChecks::annotate(llvm::ValueToValueMapTy& copies) const {
     llvm::MDBuilder builder(streams_[first].members.front().instruction->getContext());
     llvm::MDNode* scope = builder.createAnonymousAliasScope(builder.createAnonymousAliasScopeDomain());
     const auto mark = [&](const Stream& stream, unsigned kind) {
-      for (const MemoryAccess& access : stream.members) {
+      for (const LoopAccess& access : stream.members) {
         add_scope(*llvm::cast<llvm::Instruction>(copies[access.instruction]), kind, scope);
       }
     };
@@ -101,4 +101,4 @@ void OverlapChecks::annotate(llvm::ValueToValueMapTy& copies) const {
   }
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -5,19 +5,19 @@
 #include <utility>
 #include <vector>
 
-#include "sim/codegen/graph/memory_accesses.h"
+#include "sim/codegen/graph/loop_accesses.h"
 
 namespace llvm {
 class SCEVExpander;
 class ScalarEvolution;
 }  // namespace llvm
 
-namespace portent {
+namespace portent::modulo {
 
 /// Tests, made before a loop, that streams of accesses which analysis cannot tell apart do not overlap.
 class OverlapChecks {
  public:
-  OverlapChecks(const MemoryAccesses& accesses, llvm::ScalarEvolution& evolution,
+  OverlapChecks(const LoopAccesses& accesses, llvm::ScalarEvolution& evolution,
                 const llvm::SCEVExpander& expander);
 
   unsigned count() const { return pairs_.size(); }
@@ -32,16 +32,16 @@ class OverlapChecks {
  private:
   /// Accesses that move together, a constant number of bytes apart.
   struct Stream {
-    std::vector<MemoryAccess> members;
+    std::vector<LoopAccess> members;
     const llvm::SCEV* lowest = nullptr;
     const llvm::SCEV* end = nullptr;  ///< past the highest byte, in the first iteration
   };
 
-  void add(const MemoryAccess& access);
+  void add(const LoopAccess& access);
 
   llvm::ScalarEvolution& evolution_;
   std::vector<Stream> streams_;
   std::vector<std::pair<unsigned, unsigned>> pairs_;
 };
 
-}  // namespace portent
+}  // namespace portent::modulo

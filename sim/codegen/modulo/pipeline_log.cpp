@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 std::string name_of(const LoopTag& tag) {
@@ -50,4 +50,4 @@ void log_pipelining(const Decisions& decisions, std::span<const LoopOutcome> loo
                                       : "the kernel is unrolled so that long-lived values need no copies"});
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

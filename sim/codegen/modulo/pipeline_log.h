@@ -7,7 +7,7 @@
 #include "sim/codegen/decisions.h"
 #include "sim/codegen/loop_tag.h"
 
-namespace portent {
+namespace portent::modulo {
 
 /// What a pipeliner, ours or LLVM's, made of one loop.
 struct LoopOutcome {
@@ -21,4 +21,4 @@ struct LoopOutcome {
 void log_pipelining(const Decisions& decisions, std::span<const LoopOutcome> loops,
                     std::vector<DecisionRecord>& records);
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -24,7 +24,7 @@
 #include "sim/codegen/modulo/planner.h"
 #include "sim/codegen/modulo/versioning.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 /// How often a body may come out differently before we give up on it.
@@ -206,13 +206,16 @@ class Pipeliner {
 };
 
 }  // namespace
+}  // namespace portent::modulo
+
+namespace portent {
 
 MachineCode pipeline_loops(const llvm::Module& optimised, const CoreDescription& core,
                            const Decisions& decisions, const BackEndHooks& base,
                            std::vector<DecisionRecord>& records) {
   if (decisions.pipeline == Pipelining::llvm)
-    return pipeline_with_llvm(optimised, core.target, decisions, base, records);
-  return Pipeliner(core, decisions, base).run(optimised, records);
+    return modulo::pipeline_with_llvm(optimised, core.target, decisions, base, records);
+  return modulo::Pipeliner(core, decisions, base).run(optimised, records);
 }
 
 }  // namespace portent

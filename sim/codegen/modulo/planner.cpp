@@ -9,7 +9,7 @@
 #include "sim/codegen/modulo/kernel.h"
 #include "sim/codegen/modulo/scheduler.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 constexpr unsigned most_trials = 8;
@@ -125,4 +125,4 @@ bool Planner::accept(const Allocation& allocation) {
   return improves;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -9,7 +9,7 @@
 #include "sim/codegen/modulo/bounds.h"
 #include "sim/codegen/modulo/problem.h"
 
-namespace portent {
+namespace portent::modulo {
 
 struct Plan {
   Schedule schedule;
@@ -72,4 +72,4 @@ class Planner {
   bool settled_ = false;
 };
 
-}  // namespace portent
+}  // namespace portent::modulo

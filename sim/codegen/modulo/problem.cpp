@@ -4,7 +4,7 @@
 
 #include "models/description/description.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 /// An out-of-order core sends successive long operations to different ports of a group, which a timetable
@@ -65,4 +65,4 @@ bool schedules_alike(const ModuloProblem& first, const ModuloProblem& second) {
          std::ranges::equal(first.values, second.values, same_life);
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

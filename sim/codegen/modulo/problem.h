@@ -8,8 +8,10 @@
 #include "sim/codegen/graph/graph.h"
 
 namespace portent {
-
 struct CoreDescription;
+}
+
+namespace portent::modulo {
 
 /// A micro-op: one of `choices`, from `delay` cycles after issue, for `hold` cycles.
 struct PortNeed {
@@ -92,4 +94,4 @@ inline int row_of(int cycle, int ii) {
   return row < 0 ? row + ii : row;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

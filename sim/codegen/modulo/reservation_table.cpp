@@ -5,7 +5,7 @@
 
 #include "sim/codegen/modulo/decode_groups.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 template <class Visit>
@@ -148,4 +148,4 @@ std::vector<unsigned> ReservationTable::obstacles(unsigned operation, int cycle)
   return found;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

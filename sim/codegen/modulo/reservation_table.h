@@ -5,7 +5,7 @@
 
 #include "sim/codegen/modulo/problem.h"
 
-namespace portent {
+namespace portent::modulo {
 
 /// Which operation has each port and each dispatch slot in each row of a kernel.
 class ReservationTable {
@@ -47,4 +47,4 @@ class ReservationTable {
   std::array<double, max_ports> demand_{};
 };
 
-}  // namespace portent
+}  // namespace portent::modulo

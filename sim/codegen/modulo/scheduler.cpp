@@ -13,7 +13,7 @@
 #include "sim/codegen/modulo/swing_order.h"
 #include "sim/codegen/modulo/timetable.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 constexpr unsigned fresh_starts = 4;
@@ -246,4 +246,4 @@ std::optional<Schedule> schedule_within_registers(const ModuloProblem& problem, 
   return best;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

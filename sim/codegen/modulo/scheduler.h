@@ -5,7 +5,7 @@
 
 #include "sim/codegen/modulo/problem.h"
 
-namespace portent {
+namespace portent::modulo {
 
 /// A schedule with short lifetimes at one initiation interval, which is at least Bounds::least().
 /// The same seed gives the same schedule.
@@ -15,4 +15,4 @@ std::optional<Schedule> schedule_at(const ModuloProblem& problem, int ii, std::u
 /// does, the one that comes nearest.
 std::optional<Schedule> schedule_within_registers(const ModuloProblem& problem, int least_ii);
 
-}  // namespace portent
+}  // namespace portent::modulo

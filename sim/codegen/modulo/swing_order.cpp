@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <random>
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 constexpr unsigned blur_cycles = 4;
@@ -66,4 +66,4 @@ SwingOrder swing_order(const ModuloProblem& problem, bool bottom_up, std::uint32
   return order;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -5,7 +5,7 @@
 
 #include "sim/codegen/modulo/problem.h"
 
-namespace portent {
+namespace portent::modulo {
 
 struct SwingOrder {
   std::vector<unsigned> operations;
@@ -16,4 +16,4 @@ struct SwingOrder {
 /// neighbours before it on one side only and can be put next to them. A seed other than 0 blurs priorities.
 SwingOrder swing_order(const ModuloProblem& problem, bool bottom_up, std::uint32_t seed);
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 constexpr int whole_file_weight = 256;
@@ -166,4 +166,4 @@ Timetable::Cost Timetable::cost() const {
   return cost;
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -9,7 +9,7 @@
 #include "sim/codegen/modulo/bounds.h"
 #include "sim/codegen/modulo/reservation_table.h"
 
-namespace portent {
+namespace portent::modulo {
 
 /// The cycles from a value's definition to its last use.
 struct LiveRange {
@@ -80,4 +80,4 @@ class Timetable {
   std::array<int, register_file_count> spare_{};  ///< the registers that invariants leave
 };
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -9,7 +9,7 @@
 
 #include <utility>
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 class Counter {
@@ -135,4 +135,4 @@ std::optional<TripCount> find_trip_count(llvm::Loop& loop, llvm::ScalarEvolution
   return Counter(loop, evolution).count();
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

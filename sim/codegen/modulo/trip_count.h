@@ -11,7 +11,7 @@ class SCEV;
 class ScalarEvolution;
 }  // namespace llvm
 
-namespace portent {
+namespace portent::modulo {
 
 /// How long a loop of one block runs, in expressions of pointer width that hold before it starts.
 struct TripCount {
@@ -25,4 +25,4 @@ struct TripCount {
 
 std::optional<TripCount> find_trip_count(llvm::Loop& loop, llvm::ScalarEvolution& evolution);
 
-}  // namespace portent
+}  // namespace portent::modulo

@@ -21,7 +21,7 @@
 #include "sim/codegen/modulo/overlap_checks.h"
 #include "sim/codegen/modulo/trip_count.h"
 
-namespace portent {
+namespace portent::modulo {
 namespace {
 
 std::optional<std::string> find_obstacle(const llvm::Loop& loop) {
@@ -82,7 +82,7 @@ class Versioner {
         entry_(*loop.getLoopPreheader()),
         exit_(*loop.getExitBlock()),
         expander_(evolution_, "pipeline"),
-        checks_(MemoryAccesses(body_, analyses), evolution_, expander_),
+        checks_(LoopAccesses(body_, analyses), evolution_, expander_),
         builder_(entry_.getTerminator()) {}
 
   Versioning run(unsigned kernel) {
@@ -288,4 +288,4 @@ Versioning version_loop(llvm::BasicBlock& header, unsigned kernel, KernelShape s
   return Versioner(loop, analyses, *count, shape).run(kernel);
 }
 
-}  // namespace portent
+}  // namespace portent::modulo

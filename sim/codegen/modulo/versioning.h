@@ -8,7 +8,7 @@ namespace llvm {
 class BasicBlock;
 }
 
-namespace portent {
+namespace portent::modulo {
 
 struct KernelShape {
   unsigned stages = 1;
@@ -34,4 +34,4 @@ struct Versioning {
 /// same shape. The caller removes unreachable blocks.
 Versioning version_loop(llvm::BasicBlock& header, unsigned kernel, KernelShape shape);
 
-}  // namespace portent
+}  // namespace portent::modulo

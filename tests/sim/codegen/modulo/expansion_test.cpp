@@ -15,9 +15,9 @@
 namespace portent::test {
 namespace {
 
-class EveryTarget : public testing::TestWithParam<LoopTarget> {};
+class PipelinedTarget : public testing::TestWithParam<LoopTarget> {};
 
-INSTANTIATE_TEST_SUITE_P(Pipelining, EveryTarget, testing::ValuesIn(loop_targets()),
+INSTANTIATE_TEST_SUITE_P(Pipelining, PipelinedTarget, testing::ValuesIn(loop_targets()),
                          testing::PrintToStringParamName());
 
 unsigned from_environment(const char* name, unsigned otherwise) {
@@ -41,7 +41,7 @@ std::vector<TestLoop> treacherous_loops() {
   };
 }
 
-TEST_P(EveryTarget, TreacherousLoopsAreRightAtEveryTripCountPastTwoKernels) {
+TEST_P(PipelinedTarget, TreacherousLoopsAreRightAtEveryTripCountPastTwoKernels) {
   constexpr unsigned every_up_to = 200;
   const std::vector<TestLoop> loops = treacherous_loops();
   LoopBatch batch(GetParam(), loops, every_up_to, every_up_to);
@@ -62,7 +62,7 @@ TEST_P(EveryTarget, TreacherousLoopsAreRightAtEveryTripCountPastTwoKernels) {
 }
 
 /// PORTENT_RANDOM_LOOPS and PORTENT_RANDOM_SEED ask for a longer run, or another.
-TEST_P(EveryTarget, RandomLoopsAreRight) {
+TEST_P(PipelinedTarget, RandomLoopsAreRight) {
   constexpr unsigned batch_size = 10;
   const unsigned count = from_environment("PORTENT_RANDOM_LOOPS", 2 * batch_size);
   const unsigned first_seed = from_environment("PORTENT_RANDOM_SEED", 0);

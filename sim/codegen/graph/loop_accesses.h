@@ -22,7 +22,7 @@ struct IrAnalyses;
 inline constexpr unsigned dependence_horizon = 64;
 
 /// The bytes that an instruction may touch in each iteration. What is absent is unknown.
-struct MemoryAccess {
+struct LoopAccess {
   llvm::Instruction* instruction = nullptr;
   const llvm::Value* object = nullptr;  ///< a pointer from which the address is derived
   const llvm::SCEV* start = nullptr;    ///< the address in the first iteration
@@ -35,33 +35,32 @@ struct MemoryAccess {
 };
 
 /// The memory accesses of a block, which may be a loop by itself, and how they meet.
-class MemoryAccesses {
+class LoopAccesses {
  public:
-  MemoryAccesses(llvm::BasicBlock& block, IrAnalyses& analyses);
+  LoopAccesses(llvm::BasicBlock& block, IrAnalyses& analyses);
 
-  const std::vector<MemoryAccess>& all() const { return accesses_; }
+  const std::vector<LoopAccess>& all() const { return accesses_; }
 
   /// `operand` has an IR value.
-  MemoryAccess access_of(const llvm::MachineMemOperand& operand) const;
+  LoopAccess access_of(const llvm::MachineMemOperand& operand) const;
 
   /// The fewest iterations, from `least` on, after which `second` may touch a byte that `first` touched.
-  std::optional<unsigned> distance(const MemoryAccess& first, const MemoryAccess& second,
-                                   unsigned least) const;
+  std::optional<unsigned> distance(const LoopAccess& first, const LoopAccess& second, unsigned least) const;
 
   /// Whether the two may meet and nothing tells when.
-  bool may_meet_anywhere(const MemoryAccess& first, const MemoryAccess& second) const;
+  bool may_meet_anywhere(const LoopAccess& first, const LoopAccess& second) const;
 
  private:
-  MemoryAccess access_of(llvm::Instruction& instruction) const;
-  void locate(MemoryAccess& access, const llvm::Value& pointer, const llvm::AAMDNodes& tags) const;
-  bool never_alias(const MemoryAccess& first, const MemoryAccess& second) const;
+  LoopAccess access_of(llvm::Instruction& instruction) const;
+  void locate(LoopAccess& access, const llvm::Value& pointer, const llvm::AAMDNodes& tags) const;
+  bool never_alias(const LoopAccess& first, const LoopAccess& second) const;
   /// `second`'s address less `first`'s, if they move in step and it depends on the vector length alone.
-  const llvm::SCEV* known_gap(const MemoryAccess& first, const MemoryAccess& second) const;
+  const llvm::SCEV* known_gap(const LoopAccess& first, const LoopAccess& second) const;
 
   IrAnalyses& analyses_;
   const llvm::Loop* loop_ = nullptr;
   bool scopes_span_iterations_ = true;
-  std::vector<MemoryAccess> accesses_;
+  std::vector<LoopAccess> accesses_;
 };
 
 }  // namespace portent

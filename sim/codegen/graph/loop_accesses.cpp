@@ -1,4 +1,4 @@
-#include "sim/codegen/graph/memory_accesses.h"
+#include "sim/codegen/graph/loop_accesses.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/CodeGen/MachineMemOperand.h>
@@ -51,7 +51,7 @@ const llvm::Value* sole_pointer(const llvm::IntrinsicInst& call) {
 
 }  // namespace
 
-MemoryAccesses::MemoryAccesses(llvm::BasicBlock& block, IrAnalyses& analyses) : analyses_(analyses) {
+LoopAccesses::LoopAccesses(llvm::BasicBlock& block, IrAnalyses& analyses) : analyses_(analyses) {
   const llvm::Loop* loop = analyses.loops.getLoopFor(&block);
   if (loop != nullptr && loop->getNumBlocks() == 1) loop_ = loop;
   scopes_span_iterations_ = llvm::none_of(block, llvm::IsaPred<llvm::NoAliasScopeDeclInst>);
@@ -60,8 +60,7 @@ MemoryAccesses::MemoryAccesses(llvm::BasicBlock& block, IrAnalyses& analyses) : 
   }
 }
 
-void MemoryAccesses::locate(MemoryAccess& access, const llvm::Value& pointer,
-                            const llvm::AAMDNodes& tags) const {
+void LoopAccesses::locate(LoopAccess& access, const llvm::Value& pointer, const llvm::AAMDNodes& tags) const {
   access.tags = tags;
   if (!scopes_span_iterations_) access.tags.Scope = access.tags.NoAlias = nullptr;
   if (pointer.getType()->isVectorTy()) {
@@ -84,8 +83,8 @@ void MemoryAccesses::locate(MemoryAccess& access, const llvm::Value& pointer,
   }
 }
 
-MemoryAccess MemoryAccesses::access_of(llvm::Instruction& instruction) const {
-  MemoryAccess access{.instruction = &instruction, .writes = instruction.mayWriteToMemory()};
+LoopAccess LoopAccesses::access_of(llvm::Instruction& instruction) const {
+  LoopAccess access{.instruction = &instruction, .writes = instruction.mayWriteToMemory()};
   const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
   llvm::Type* type = pointer != nullptr ? llvm::getLoadStoreType(&instruction) : nullptr;
   if (const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction)) {
@@ -98,8 +97,8 @@ MemoryAccess MemoryAccesses::access_of(llvm::Instruction& instruction) const {
   return access;
 }
 
-MemoryAccess MemoryAccesses::access_of(const llvm::MachineMemOperand& operand) const {
-  MemoryAccess access{.writes = operand.isStore()};
+LoopAccess LoopAccesses::access_of(const llvm::MachineMemOperand& operand) const {
+  LoopAccess access{.writes = operand.isStore()};
   locate(access, *operand.getValue(), operand.getAAInfo());
   if (access.start == nullptr) return access;
   llvm::ScalarEvolution& evolution = analyses_.evolution;
@@ -109,7 +108,7 @@ MemoryAccess MemoryAccesses::access_of(const llvm::MachineMemOperand& operand) c
   return access;
 }
 
-bool MemoryAccesses::never_alias(const MemoryAccess& first, const MemoryAccess& second) const {
+bool LoopAccesses::never_alias(const LoopAccess& first, const LoopAccess& second) const {
   if (first.object == nullptr || second.object == nullptr) return false;
   llvm::BatchAAResults aliases(analyses_.aliases);
   aliases.enableCrossIterationMode();
@@ -117,18 +116,18 @@ bool MemoryAccesses::never_alias(const MemoryAccess& first, const MemoryAccess& 
                            llvm::MemoryLocation::getBeforeOrAfter(second.object, second.tags));
 }
 
-const llvm::SCEV* MemoryAccesses::known_gap(const MemoryAccess& first, const MemoryAccess& second) const {
+const llvm::SCEV* LoopAccesses::known_gap(const LoopAccess& first, const LoopAccess& second) const {
   if (!first.is_strided() || !second.is_strided() || first.step != second.step) return nullptr;
   const llvm::SCEV* gap = analyses_.evolution.getMinusSCEV(second.start, first.start);
   return evaluate(gap, 1) ? gap : nullptr;
 }
 
-bool MemoryAccesses::may_meet_anywhere(const MemoryAccess& first, const MemoryAccess& second) const {
+bool LoopAccesses::may_meet_anywhere(const LoopAccess& first, const LoopAccess& second) const {
   return known_gap(first, second) == nullptr && !never_alias(first, second);
 }
 
-std::optional<unsigned> MemoryAccesses::distance(const MemoryAccess& first, const MemoryAccess& second,
-                                                 unsigned least) const {
+std::optional<unsigned> LoopAccesses::distance(const LoopAccess& first, const LoopAccess& second,
+                                               unsigned least) const {
   const llvm::SCEV* gap = known_gap(first, second);
   if (gap == nullptr) return never_alias(first, second) ? std::nullopt : std::optional(least);
   std::optional<unsigned> nearest;
