@@ -42,7 +42,7 @@ std::vector<TestLoop> treacherous_loops() {
 }
 
 TEST_P(PipelinedTarget, TreacherousLoopsAreRightAtEveryTripCountPastTwoKernels) {
-  constexpr unsigned every_up_to = 200;
+  constexpr unsigned every_up_to = 260;
   const std::vector<TestLoop> loops = treacherous_loops();
   LoopBatch batch(GetParam(), loops, every_up_to, every_up_to);
   const BackEndHooks verified{.options = {"verify-machineinstrs"}};
