@@ -47,3 +47,13 @@ endif()
 # Built to keep it compiling and linted; the package test builds it as its users do.
 add_executable(loop_cost ${PROJECT_SOURCE_DIR}/docs/examples/library/loop_cost.cpp)
 target_link_libraries(loop_cost PRIVATE portent_system LLVM)
+
+add_library(fuzz_targets STATIC fuzz/targets.cpp fuzz/fuzzer.cpp)
+target_link_libraries(fuzz_targets PUBLIC portent_validate)
+add_executable(fuzz_tests fuzz/corpus_test.cpp main.cpp)
+target_link_libraries(fuzz_tests PRIVATE portent_test_support fuzz_targets LLVM)
+gtest_discover_tests(fuzz_tests DISCOVERY_MODE PRE_TEST)
+if(PORTENT_SANITIZE)
+  add_executable(fuzzer fuzz/fuzzer.cpp)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets LLVM -fsanitize=fuzzer)
+endif()

@@ -6,7 +6,7 @@ add_compile_options(-Wno-deprecated-declarations -ftemplate-backtrace-limit=2)
 add_link_options(-fuse-ld=lld)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 if(PORTENT_SANITIZE)
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=undefined -gline-tables-only)
+  add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=undefined -gline-tables-only)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
