@@ -2,6 +2,7 @@
 
 #include <array>
 #include <charconv>
+#include <filesystem>
 #include <sstream>
 #include <string>
 
@@ -47,7 +48,9 @@ void read_markers(std::string_view input) {
 }
 
 void read_workload(std::string_view input) {
-  const Workload workload = parse_workload(input, "fuzz.yaml");
+  static const TemporaryDirectory folder;
+  static const std::filesystem::path source = folder.write("k.c", "");
+  const Workload workload = parse_workload(input, folder.path() / "fuzz.yaml");
   workload.elements();
   for (const Buffer& buffer : workload.buffers) evaluate(buffer.count, workload.params);
 }
