@@ -27,7 +27,7 @@ std::uint64_t resolve(Architecture architecture, std::string_view opcode, std::i
     case Architecture::systemz:
       break;
   }
-  return offset;
+  return address + offset;
 }
 
 }  // namespace
