@@ -7,6 +7,7 @@
 #include "isa/support/files.h"
 #include "isa/support/process.h"
 #include "sim/execute/link.h"
+#include "sim/execute/qemu.h"
 #include "sim/execute/symbols.h"
 
 namespace portent {
@@ -28,15 +29,16 @@ std::vector<std::string> driver_flags(const Workload& workload) {
 
 bool runs_on(const Workload& workload, const Target& target) {
   return workload.architectures.empty() ||
-         std::ranges::count(workload.architectures, to_string(target.architecture)) != 0;
+         std::ranges::any_of(workload.architectures, [&](const std::string& name) {
+           return name == "sve" ? has_sve(target) : name == to_string(target.architecture);
+         });
 }
 
 ExecutableBuilder::ExecutableBuilder(Workload workload, Target target)
     : workload_(std::make_shared<Workload>(std::move(workload))), target_(std::move(target)) {
   if (!runs_on(*workload_, target_)) {
-    throw Error({workload_->path}, fmt::format("this workload is for {}, and {} is {}",
-                                               fmt::join(workload_->architectures, " or "), target_.name,
-                                               to_string(target_.architecture)));
+    throw Error({workload_->path}, fmt::format("this workload is for {} only, and does not run on {}",
+                                               fmt::join(workload_->architectures, " or "), target_.name));
   }
   if (workload_->sources.size() > 1) {
     std::vector<SymbolTable> tables;

@@ -30,8 +30,7 @@ bool implements(const Target& target, std::string_view instruction) {
 
 // The C library chooses its memcpy by the processor's features, so QEMU must not offer what the core lacks.
 std::string aarch64_processor(const Target& target) {
-  constexpr std::string_view ptrue = "\xe0\xe3\x18\x25";
-  if (!implements(target, ptrue)) return "max,pauth-impdef=on,sme=off,sve=off";
+  if (!has_sve(target)) return "max,pauth-impdef=on,sme=off,sve=off";
   return fmt::format("max,pauth-impdef=on,sve-default-vector-length={}", target.vector_bits / 8);
 }
 
@@ -47,6 +46,11 @@ std::string escape_commas(const std::string& text) {
 }
 
 }  // namespace
+
+bool has_sve(const Target& target) {
+  constexpr std::string_view ptrue = "\xe0\xe3\x18\x25";
+  return target.architecture == Architecture::aarch64 && implements(target, ptrue);
+}
 
 QemuProgram find_qemu(Architecture architecture) {
   if (architecture == Architecture::thumb)

@@ -15,6 +15,8 @@ struct QemuProgram {
   std::optional<std::filesystem::path> path;
 };
 
+bool has_sve(const Target& target);
+
 /// For AArch64: PORTENT_QEMU_AARCH64, then the newer QEMU that set-up installs, then PATH.
 QemuProgram find_qemu(Architecture architecture);
 

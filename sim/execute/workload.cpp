@@ -1,17 +1,14 @@
 #include "sim/execute/workload.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringRef.h>
-#include <llvm/Support/Allocator.h>
-#include <llvm/Support/CommandLine.h>
-#include <llvm/Support/StringSaver.h>
 
 #include <algorithm>
 
 #include "isa/support/files.h"
 #include "isa/support/yaml.h"
 #include "sim/execute/call_reader.h"
+#include "sim/execute/compiler_flags.h"
 
 namespace portent {
 namespace {
@@ -22,7 +19,6 @@ constexpr std::int64_t max_calls = 100'000;
 constexpr std::int64_t max_warm_up = 100;
 constexpr std::size_t max_sources = 1000;
 constexpr std::size_t max_verify_sizes = 1000;
-constexpr std::string_view path_flags[] = {"-I", "-isystem", "-iquote", "-include", "-L"};
 
 std::vector<std::string> names_of(const Params& params) {
   std::vector<std::string> names;
@@ -56,41 +52,6 @@ Params read_params(const YamlNode* node, const std::vector<std::string>& overrid
   return params;
 }
 
-/// An item of a list is one flag, blanks and all, unless it plainly holds several words.
-bool holds_several_flags(llvm::StringRef item) {
-  const auto [head, tail] = item.split(' ');
-  return tail.ltrim().starts_with("-") || std::ranges::count(path_flags, std::string_view(head)) != 0 ||
-         head == "-D" || head == "-U" || head == "-mllvm" || head == "-Xclang";
-}
-
-std::vector<std::string> read_flags(const YamlNode& node, const fs::path& folder) {
-  llvm::BumpPtrAllocator allocator;
-  llvm::StringSaver saver(allocator);
-  llvm::SmallVector<const char*> words;
-  for (const YamlNode& item : node.as_list()) {
-    if (node.is_list() && !holds_several_flags(item.as_text())) {
-      words.push_back(item.text.c_str());
-    } else {
-      llvm::cl::TokenizeGNUCommandLine(item.as_text(), saver, words);
-    }
-  }
-  std::vector<std::string> flags;
-  for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string_view word = words[i];
-    const auto* option = std::ranges::find_if(path_flags, [&](auto name) { return word.starts_with(name); });
-    if (option == std::end(path_flags)) {
-      flags.emplace_back(word);
-      continue;
-    }
-    if (word == *option && ++i == words.size()) node.fail(fmt::format("{} needs a path", word));
-    const fs::path path = folder / (word == *option ? words[i] : word.substr(option->size()));
-    // -include also searches the -I folders.
-    const bool searched = *option == "-include" && !fs::exists(path);
-    flags.push_back(std::string(*option) + (searched ? path.lexically_relative(folder) : path).string());
-  }
-  return flags;
-}
-
 fs::path read_source(const YamlNode& node, const Workload& workload) {
   constexpr std::string_view kinds[] = {".c", ".cpp", ".cc", ".cxx", ".ll", ".bc", ".s", ".S", ".o"};
   fs::path path = read_path(node, workload);
@@ -110,14 +71,14 @@ void read_program(const YamlNode& root, const WorkloadOverrides& overrides, Work
 
   workload.flags = {"-O3"};
   if (const YamlNode* flags = root.find("flags")) {
-    std::ranges::move(read_flags(*flags, workload.folder()), std::back_inserter(workload.flags));
+    std::ranges::move(read_compiler_flags(*flags, workload.folder()), std::back_inserter(workload.flags));
   }
   workload.flags.insert(workload.flags.end(), overrides.flags.begin(), overrides.flags.end());
 
   if (const YamlNode* architectures = root.find("architectures")) {
     for (const YamlNode& item : architectures->as_list()) {
-      const auto architecture = static_cast<Architecture>(item.as_choice({"aarch64", "thumb", "systemz"}));
-      workload.architectures.emplace_back(to_string(architecture));
+      item.as_choice({"aarch64", "sve", "thumb", "systemz"});
+      workload.architectures.push_back(llvm::StringRef(item.text).lower());
     }
   }
   if (const YamlNode* driver = root.find("driver")) {

@@ -1,7 +1,7 @@
-# A predicated SVE loop for any vector length; it needs a core with SVE.
+# A predicated SVE loop for any vector length.
 sources: [sve_daxpy.c]
 function: sve_daxpy
-architectures: [aarch64]
+architectures: [sve]
 params: {n: 1001}
 buffers:
   y: {type: f64, count: n, fill: random}

@@ -1,0 +1,56 @@
+#include "sim/execute/compiler_flags.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/SmallVector.h>
+#include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/StringSaver.h>
+
+#include <algorithm>
+
+namespace portent {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view path_flags[] = {"-I", "-isystem", "-iquote", "-include", "-L"};
+
+/// An item of a list is one flag, blanks and all, unless it plainly holds several words.
+bool holds_several_flags(llvm::StringRef item) {
+  const auto [head, tail] = item.split(' ');
+  return tail.ltrim().starts_with("-") || std::ranges::count(path_flags, std::string_view(head)) != 0 ||
+         head == "-D" || head == "-U" || head == "-mllvm" || head == "-Xclang";
+}
+
+}  // namespace
+
+std::vector<std::string> read_compiler_flags(const YamlNode& node, const fs::path& folder) {
+  llvm::BumpPtrAllocator allocator;
+  llvm::StringSaver saver(allocator);
+  llvm::SmallVector<const char*> words;
+  for (const YamlNode& item : node.as_list()) {
+    if (node.is_list() && !holds_several_flags(item.as_text())) {
+      words.push_back(item.text.c_str());
+    } else {
+      llvm::cl::TokenizeGNUCommandLine(item.as_text(), saver, words);
+    }
+  }
+  std::vector<std::string> flags;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const std::string_view word = words[i];
+    const auto* option = std::ranges::find_if(path_flags, [&](auto name) { return word.starts_with(name); });
+    if (option == std::end(path_flags)) {
+      flags.emplace_back(word);
+      continue;
+    }
+    if (word == *option && ++i == words.size()) node.fail(fmt::format("{} needs a path", word));
+    const fs::path path = folder / (word == *option ? words[i] : word.substr(option->size()));
+    // -include also searches the -I folders.
+    const bool searched = *option == "-include" && !fs::exists(path);
+    flags.push_back(std::string(*option) + (searched ? path.lexically_relative(folder) : path).string());
+  }
+  return flags;
+}
+
+}  // namespace portent

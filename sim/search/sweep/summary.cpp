@@ -1,0 +1,135 @@
+#include "sim/search/sweep/summary.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <utility>
+
+#include "sim/search/compare.h"
+#include "sim/search/sweep/stored_json.h"
+#include "sim/search/variants.h"
+
+namespace portent {
+namespace {
+
+class GeometricMean {
+ public:
+  void add(std::optional<double> value) {
+    if (!value) return;
+    logarithms_ += std::log(*value);
+    ++count_;
+  }
+
+  std::optional<double> value() const {
+    if (count_ == 0) return std::nullopt;
+    return std::exp(logarithms_ / count_);
+  }
+
+ private:
+  double logarithms_ = 0;
+  unsigned count_ = 0;
+};
+
+std::optional<double> ratio(std::optional<double> above, std::optional<double> below) {
+  if (!above || !below) return std::nullopt;
+  return *above / *below;
+}
+
+std::optional<double> as_change_percent(std::optional<double> factor) {
+  if (!factor) return std::nullopt;
+  return 100 * (*factor - 1);
+}
+
+void set_costs(std::vector<SweepRow>& rows) {
+  std::map<std::pair<std::string, std::string>, std::optional<double>> first_costs;
+  for (SweepRow& row : rows) {
+    if (!has_failed(row.result) && cost_of(row.result) > 0) row.cost = cost_of(row.result);
+    const auto first = first_costs.try_emplace({row.result.name, row.result.core}, row.cost).first;
+    row.speedup = ratio(first->second, row.cost);
+  }
+}
+
+void set_against(const SweepBaseline& baseline, SweepSummary& summary) {
+  summary.threshold_percent = baseline.threshold_percent;
+  std::size_t matched = 0;
+  for (SweepRow& row : summary.rows) {
+    const auto found = baseline.costs.find({row.result.name, row.result.core, row.variant});
+    if (found == baseline.costs.end()) continue;
+    ++matched;
+    row.baseline_cost = found->second;
+    row.regressed = row.change_percent().value_or(0) > baseline.threshold_percent;
+    summary.regressions += row.regressed ? 1 : 0;
+  }
+  if (matched == 0) throw Error("the baseline has no workload, core and variant in common with this plan");
+  if (matched < summary.rows.size()) {
+    summary.warnings.push_back(
+        fmt::format("the baseline has no figure for {} of these results", summary.rows.size() - matched));
+  }
+  if (matched < baseline.costs.size()) {
+    summary.warnings.push_back(
+        fmt::format("this sweep lacks {} of the baseline's results", baseline.costs.size() - matched));
+  }
+}
+
+SweepMean mean_of(const std::vector<const SweepRow*>& rows) {
+  SweepMean mean{rows[0]->result.core, rows[0]->variant};
+  GeometricMean cost;
+  GeometricMean speedup;
+  GeometricMean change;
+  for (const SweepRow* row : rows) {
+    ++(has_failed(row->result) ? mean.failed : mean.measured);
+    cost.add(row->cost);
+    speedup.add(row->speedup);
+    change.add(ratio(row->cost, row->baseline_cost));
+  }
+  mean.cost = cost.value();
+  mean.speedup = speedup.value();
+  mean.change_percent = as_change_percent(change.value());
+  return mean;
+}
+
+/// In the order of first appearance.
+std::vector<std::vector<const SweepRow*>> by_core_and_variant(const std::vector<SweepRow>& rows) {
+  std::map<std::string, std::size_t> cores;
+  std::map<std::string, std::size_t> variants;
+  std::map<std::pair<std::size_t, std::size_t>, std::vector<const SweepRow*>> groups;
+  for (const SweepRow& row : rows) {
+    const std::size_t core = cores.emplace(row.result.core, cores.size()).first->second;
+    const std::size_t variant = variants.emplace(row.variant, variants.size()).first->second;
+    groups[{core, variant}].push_back(&row);
+  }
+  std::vector<std::vector<const SweepRow*>> ordered;
+  ordered.reserve(groups.size());
+  for (auto& [key, group] : groups) ordered.push_back(std::move(group));
+  return ordered;
+}
+
+}  // namespace
+
+std::optional<double> SweepRow::change_percent() const {
+  return as_change_percent(ratio(cost, baseline_cost));
+}
+
+SweepBaseline load_sweep_baseline(const std::filesystem::path& path, double threshold_percent) {
+  SweepBaseline baseline{.threshold_percent = threshold_percent};
+  const std::filesystem::path file = std::filesystem::is_directory(path) ? path / "summary.json" : path;
+  read_stored_json(file, "the summary of a sweep", [&](const nlohmann::json& json) {
+    for (const nlohmann::json& row : json.at("results")) {
+      if (row.at("cost").is_null() || row.at("cost").get<double>() <= 0) continue;
+      baseline.costs[{row.at("name"), row.at("core"), row.at("variant")}] = row.at("cost");
+    }
+  });
+  return baseline;
+}
+
+SweepSummary summarise_sweep(std::vector<SweepRow> rows, const std::optional<SweepBaseline>& baseline) {
+  SweepSummary summary{std::move(rows)};
+  set_costs(summary.rows);
+  if (baseline) set_against(*baseline, summary);
+  for (const std::vector<const SweepRow*>& group : by_core_and_variant(summary.rows)) {
+    summary.failures += summary.means.emplace_back(mean_of(group)).failed;
+  }
+  return summary;
+}
+
+}  // namespace portent

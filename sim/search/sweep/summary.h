@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <tuple>
+#include <vector>
+
+#include "sim/analysis/result.h"
+
+namespace portent {
+
+/// One result of a sweep. Its name and core are the plan's, and it has no listing.
+struct SweepRow {
+  Result result;
+  std::string variant;            ///< "default", or its decisions: "pipeline=modulo unroll=2"
+  std::optional<double> cost;     ///< cycles per element, else per iteration or call; nothing if it failed
+  std::optional<double> speedup;  ///< over the plan's first variant, on the same core
+  std::optional<double> baseline_cost;  ///< of the same row in the baseline
+  bool regressed = false;
+
+  std::optional<double> change_percent() const;
+};
+
+/// Geometric means over the workloads, for one core and one variant. Each covers the rows that have the
+/// figure.
+struct SweepMean {
+  std::string core;
+  std::string variant;
+  std::size_t measured = 0;
+  std::size_t failed = 0;
+  std::optional<double> cost;
+  std::optional<double> speedup;
+  std::optional<double> change_percent;
+};
+
+/// The costs of an earlier sweep, by name, core and variant.
+struct SweepBaseline {
+  std::map<std::tuple<std::string, std::string, std::string>, double> costs;
+  double threshold_percent = 0;  ///< a row that is slower by more has regressed
+};
+
+struct SweepSummary {
+  std::vector<SweepRow> rows;
+  std::vector<SweepMean> means;
+  std::optional<double> threshold_percent;  ///< if there is a baseline
+  std::size_t failures = 0;
+  std::size_t regressions = 0;
+  std::vector<std::string> warnings;
+};
+
+/// From a sweep's folder, or the summary.json in it.
+SweepBaseline load_sweep_baseline(const std::filesystem::path& path, double threshold_percent);
+
+/// Fills in the rows' figures from their `result` and `variant`, and takes the means.
+SweepSummary summarise_sweep(std::vector<SweepRow> rows, const std::optional<SweepBaseline>& baseline);
+
+}  // namespace portent
