@@ -17,10 +17,10 @@ void stencil(Field* restrict out, const Field* restrict u, const Field* restrict
     const double north = u[x][y + 1][t];
 
     double d = -2 * wd * (sw + se + nw + ne);
-    double r = wd * (sw * u[x - 1][y - 1][t] + se * u[x + 1][y - 1][t] + nw * u[x - 1][y + 1][t] +
-                     ne * u[x + 1][y + 1][t]) +
-               wx * ((sw + nw) * u[x - 1][y][t] + (se + ne) * u[x + 1][y][t]) +
-               wy * ((sw + se) * south + (nw + ne) * north) + d * centre;
+    const double corners = u[x - 1][y - 1][t] * wd * sw + u[x + 1][y - 1][t] * wd * se +
+                           u[x - 1][y + 1][t] * wd * nw + u[x + 1][y + 1][t] * wd * ne;
+    double r = corners + u[x - 1][y][t] * wx * (sw + nw) + u[x + 1][y][t] * wx * (se + ne) +
+               south * wy * (sw + se) + north * wy * (nw + ne) + centre * d;
 
     const double g_south = m * sw - p * se;
     const double g_north = m * nw - p * ne;
