@@ -35,9 +35,11 @@ bool is_object(const std::filesystem::path& path) {
   return magic >= llvm::file_magic::elf && magic <= llvm::file_magic::elf_core;
 }
 
-/// -C keeps the comments, and with them the markers.
-std::string preprocess(const std::filesystem::path& path, const Target& target,
-                       std::span<const std::string> flags) {
+/// The preprocessor's -C keeps the comments, and with them the markers.
+std::string assembly_text(const std::filesystem::path& path, const Target& target,
+                          std::span<const std::string> flags) {
+  std::string text = read_text(path);
+  if (path.extension() != ".S") return text;
   Command command;
   command.arguments = clang_target_flags(target);
   command.arguments.insert(command.arguments.begin(), require_program("clang-22", "clang-22"));
@@ -73,13 +75,17 @@ std::string assemble_to_object(std::string_view text, const std::string& file, c
   return run_assembler(text, file, target, include_directories).object;
 }
 
+std::string assemble_file(const std::filesystem::path& path, const Target& target,
+                          std::span<const std::string> flags) {
+  return assemble_to_object(assembly_text(path, target, flags), path.string(), target,
+                            include_directories_in(flags));
+}
+
 Program load_program(const std::filesystem::path& path, const Target& target,
                      std::span<const std::string> flags) {
   const std::string file = path == "-" ? "<stdin>" : path.string();
   if (is_object(path)) return read_object(read_bytes(path), file, target);
-  std::string text = read_text(path);
-  if (path.extension() == ".S") text = preprocess(path, target, flags);
-  return assemble(text, file, target, include_directories_in(flags));
+  return assemble(assembly_text(path, target, flags), file, target, include_directories_in(flags));
 }
 
 }  // namespace portent

@@ -59,6 +59,10 @@ Program assemble(std::string_view text, const std::string& file, const Target& t
 std::string assemble_to_object(std::string_view text, const std::string& file, const Target& target,
                                std::span<const std::string> include_directories = {});
 
+/// An assembly file, read as load_program() reads it, as the bytes of an ELF object.
+std::string assemble_file(const std::filesystem::path& path, const Target& target,
+                          std::span<const std::string> flags = {});
+
 /// An ELF object, executable or shared library. Locations come from its debug information.
 /// With `around`, only the function that holds that address is decoded.
 Program read_object(std::string_view bytes, const std::string& file, const Target& target,

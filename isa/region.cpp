@@ -240,7 +240,8 @@ class RegionFinder {
   SourceLocation statement_location(const Region& loop) const {
     const Instruction* best = &loop.body[0];
     const auto rank = [](const Instruction& instruction) {
-      const bool tests = instruction.control != ControlFlow::none && falls_through(instruction);
+      const bool tests = instruction.control != ControlFlow::none && falls_through(instruction) &&
+                         instruction.branch_target != unknown_address;
       return std::tuple(instruction.location.line == 0, !tests, instruction.location.line);
     };
     for (const Instruction& instruction : loop.body) {

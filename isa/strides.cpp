@@ -90,17 +90,19 @@ StreamElements stream_elements(const Region& region, const Strides& strides) {
 
 /// The step of a register that is tested but is no part of an address. Loop-end instructions count trips.
 std::optional<std::int64_t> counter_step(const Region& region, const Strides& strides) {
-  if (std::ranges::count(region.body, ControlFlow::conditional, &Instruction::control) == 0)
-    return std::nullopt;
   std::array<bool, max_registers> tested{};
   std::array<bool, max_registers> excluded{};
+  const Instruction* comparison = nullptr;
   for (const Instruction& instruction : region.body) {
-    const bool tests = instruction.control == ControlFlow::conditional ||
-                       std::ranges::count(instruction.writes, Role::flags, &RegisterUse::role) != 0;
     for (const RegisterUse& use : instruction.reads) {
-      tested[use.id] |= tests;
       excluded[use.id] |= use.role == Role::address || instruction.control == ControlFlow::loop_end;
+      if (instruction.control != ControlFlow::conditional) continue;
+      tested[use.id] = true;
+      if (use.role != Role::flags || comparison == nullptr) continue;
+      for (const RegisterUse& compared : comparison->reads) tested[compared.id] = true;
     }
+    if (std::ranges::count(instruction.writes, Role::flags, &RegisterUse::role) != 0)
+      comparison = &instruction;
   }
   std::optional<std::int64_t> least;
   for (std::size_t id = 0; id < strides.steps.size(); ++id) {

@@ -73,7 +73,7 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
     const std::string_view text = map_.text_from(token.getLoc());
     if (is_any(name, ".macro .rep .rept .irp .irpc")) definition_ = expansion_body(text);
     if (is_any(name, ".endm .endmacro .exitm .endr")) map_.leave_expansion(token.getLoc());
-    if (is_any(name, ".print")) {
+    if (is_ignored(name)) {
       getParser().eatToEndOfStatement();
       return llvm::ParseStatus::Success;
     }
@@ -134,6 +134,13 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
   }
 
  private:
+  /// Standard output is for results. LLVM and GNU as disagree on what Thumb's directives leave enabled,
+  /// and the core decides that anyway.
+  bool is_ignored(std::string_view directive) const {
+    return directive == ".print" || (getSTI().getTargetTriple().isThumb() &&
+                                     is_any(directive, ".arch .arch_extension .object_arch .cpu .fpu"));
+  }
+
   /// False if assembly must stop.
   bool begin_statement(llvm::SMLoc place, bool is_code) {
     if (failure_) return false;
@@ -227,14 +234,15 @@ std::optional<Failure> try_assemble(Assembly& assembly, std::string_view text, c
   return std::nullopt;
 }
 
+bool assembles_alone(const std::string& statement, const Target& target) {
+  Assembly unused;
+  return !try_assemble(unused, statement, "", target, {});
+}
+
 std::optional<Architecture> other_architecture_of(const std::string& statement, Architecture ours) {
-  // The statement is tried alone only if it cannot reach a file.
-  if (contains(llvm::StringRef(statement).lower(), ".inc")) return std::nullopt;
+  if (assembles_alone(statement, most_capable_target(ours))) return std::nullopt;
   for (const Architecture other : {Architecture::aarch64, Architecture::thumb, Architecture::systemz}) {
-    Assembly unused;
-    const bool assembles = !try_assemble(unused, statement, "", most_capable_target(other), {});
-    if (assembles && other == ours) break;
-    if (assembles) return other;
+    if (other != ours && assembles_alone(statement, most_capable_target(other))) return other;
   }
   return std::nullopt;
 }
@@ -243,6 +251,11 @@ std::string explain(Failure failure, const Target& target) {
   if (failure.statement.empty()) return failure.message;
   std::ranges::replace(failure.statement, '\t', ' ');
   if (llvm::StringRef missing = failure.message; missing.consume_front("instruction requires:")) {
+    if (assembles_alone(failure.statement, target)) {
+      return fmt::format(
+          "'{}' needs {}, which an earlier .arch, .cpu or .machine turns off; remove that directive",
+          failure.statement, missing.trim().upper());
+    }
     return fmt::format("'{}' needs {}, which {} lacks; choose another core with --core", failure.statement,
                        missing.trim().upper(), target.name);
   }

@@ -79,8 +79,9 @@ std::uint64_t ExpansionBudget::peek_count() {
 std::optional<std::string> ExpansionBudget::charge_directive(std::string_view directive,
                                                              std::string_view text) {
   if (is_any(directive, ".rep .rept")) {
-    if (expanded_ + (peek_count() * expansion_body(text).size() / 2) > max_expanded_bytes)
-      return too_much_text();
+    const std::uint64_t count = peek_count();
+    expanded_ += count;  // Even an empty body takes time to repeat.
+    if (expanded_ + (count * expansion_body(text).size()) > max_expanded_bytes) return too_much_text();
     return std::nullopt;
   }
   std::error_code unreadable;
