@@ -199,9 +199,10 @@ std::shared_ptr<const OutOfOrderTraits> parse_out_of_order_traits(const YamlNode
                                                                   const CoreDescription& /*core*/) {
   auto traits = std::make_shared<OutOfOrderTraits>();
   if (node.kind == YamlNode::Kind::null) return traits;
-  node.allow_keys({"eliminated", "same_pipe_forwarding"});
+  node.allow_keys({"eliminated", "same_pipe_forwarding", "pause_every"});
   traits->eliminated = node.bool_or("eliminated", false);
   traits->same_pipe_forwarding = node.bool_or("same_pipe_forwarding", false);
+  read(node, "pause_every", traits->pause_every, 0, max_delay);
   return traits;
 }
 

@@ -90,7 +90,8 @@ class BackEnd {
   };
 
   Stamp select(const Flight& flight, Stamp ready) {
-    const PlannedMicroOp& micro_op = flight.plan.micro_ops.front();
+    const PlannedMicroOp& micro_op =
+        pauses(flight.plan) ? flight.plan.pausing : flight.plan.micro_ops.front();
     const Route& route = queues_.route(0);
     const Occupant occupant(flight.number, false);
     if (flight.fused && shares_micro_op(flight)) [[unlikely]] {
@@ -98,8 +99,9 @@ class BackEnd {
       return ready;
     }
     ready.cycle += micro_op.delay;
-    const PortTable::Slot slot = flight.plan.same_pipe_forwarding ? find_by_pipe(flight, route, ready)
-                                                                  : ports_.find(route, micro_op, ready.cycle);
+    const PortTable::Slot slot = flight.plan.same_pipe_forwarding
+                                     ? find_by_pipe(flight, micro_op, route, ready)
+                                     : ports_.find(route, micro_op, ready.cycle);
     Stamp issued = ready;
     if (flight.event != nullptr && slot.cycle != ready.cycle)
       issued = ports_.blame(flight.number, ready, slot);
@@ -111,6 +113,12 @@ class BackEnd {
     return issued;
   }
 
+  bool pauses(const Plan& plan) {
+    if (plan.pause_every == 0 || ++since_pause_ < plan.pause_every) return false;
+    since_pause_ = 0;
+    return true;
+  }
+
   /// A dependent pair of one kind, such as the two halves of an AES round, goes down one pipe as one.
   bool shares_micro_op(const Flight& flight) const {
     const auto& micro_ops = flight.plan.micro_ops;
@@ -118,8 +126,8 @@ class BackEnd {
   }
 
   /// Also raises `ready` to when the operands reach the port that it picks.
-  PortTable::Slot find_by_pipe(const Flight& flight, const Route& route, Stamp& ready) {
-    const PlannedMicroOp& micro_op = flight.plan.micro_ops.front();
+  PortTable::Slot find_by_pipe(const Flight& flight, const PlannedMicroOp& micro_op, const Route& route,
+                               Stamp& ready) {
     const Stamp earliest = ready;
     PortTable::Slot best;
     for (const PortMask& choice : route.choices) {
@@ -203,6 +211,7 @@ class BackEnd {
   Scoreboard scoreboard_;
   PortTable ports_;
   LoadStoreUnit memory_;
+  unsigned since_pause_ = 0;
   // Of the latest instruction to issue.
   Cycle last_issued_ = 0;
   PortMask last_ports_ = 1;

@@ -112,6 +112,11 @@ Plan Planner::plan(const Instruction& instruction) {
   plan.same_pipe_forwarding = rule.out_of_order->same_pipe_forwarding;
   plan.is_branch = instruction.control != ControlFlow::none;
   plan.micro_ops = plan_micro_ops(instruction, plan.timing);
+  if (!plan.micro_ops.empty()) {
+    plan.pause_every = rule.out_of_order->pause_every;
+    plan.pausing = plan.micro_ops.front();
+    ++plan.pausing.hold;
+  }
   if (!rule.breaks_dependence) plan_reads(instruction, plan);
   for (const RegisterUse& write : instruction.writes) {
     const unsigned latency = plan.timing.latency_of(write.role, write.operand);

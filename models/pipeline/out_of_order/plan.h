@@ -74,6 +74,7 @@ struct Plan {
   std::uint64_t dispatch_demand = 0;
   unsigned extra_dispatch_cycles = 0;  ///< it is wider than a cycle
   unsigned latency = 0;
+  unsigned pause_every = 0;
   bool serializing = false;
   bool same_pipe_forwarding = false;
   bool is_branch = false;
@@ -82,6 +83,7 @@ struct Plan {
   unsigned store_data_late = 0;  ///< cycles after the last micro-op until a store has its data
   std::uint64_t op_cache_expiry = 0;
 
+  PlannedMicroOp pausing;                     ///< the first micro-op, when it is the one in `pause_every`
   std::vector<PlannedRead> store_data_reads;  ///< only its store-data micro-ops wait for these
   std::vector<PlannedRead> address_reads;     ///< its write-back micro-op waits for only these
   Timing timing;
