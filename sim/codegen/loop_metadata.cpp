@@ -3,6 +3,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/CodeGen/MachineLoopInfo.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/Dominators.h>
 
 #include <cstdint>
 #include <initializer_list>
@@ -54,6 +55,16 @@ std::optional<LoopTag> read_tag(const llvm::MachineBasicBlock& latch) {
 
 std::optional<LoopTag> read_tag(const llvm::MachineLoop& loop) {
   for (const llvm::MachineBasicBlock* block : loop.blocks()) {
+    if (const auto tag = read_tag(*block)) return tag;
+  }
+  // If-conversion merges blocks, and the survivor may not be the one made from the latch.
+  const llvm::BasicBlock* header = loop.getHeader()->getBasicBlock();
+  if (header == nullptr) return std::nullopt;
+  const llvm::DominatorTree dominators(loop.getHeader()->getParent()->getFunction());
+  const llvm::LoopInfo loops(dominators);
+  const llvm::Loop* source = loops.getLoopFor(header);
+  if (source == nullptr || !source->isInnermost()) return std::nullopt;
+  for (const llvm::BasicBlock* block : source->blocks()) {
     if (const auto tag = read_tag(*block)) return tag;
   }
   return std::nullopt;

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <bit>
 #include <functional>
+#include <set>
 
 #include "sim/codegen/loop_metadata.h"
 #include "sim/codegen/rewrite/rewrite.h"
@@ -63,6 +64,20 @@ bool folds_tail(const llvm::Loop& loop) {
            (match(&instruction, m_SpecificICmp(llvm::CmpInst::ICMP_ULE, m_Value(counters), m_Value())) &&
             counters->getName().starts_with("vec.i"));
   });
+}
+
+/// The unroller leaves a loop's old metadata on the exits that were its latch, where it would pass for a tag.
+void drop_stale_tags(llvm::Function& function) {
+  std::set<const llvm::BasicBlock*> latches;
+  for_each_tagged_loop(function, [&](llvm::Loop& loop, const LoopTag&) {
+    for (const llvm::BasicBlock* block : llvm::predecessors(loop.getHeader())) {
+      if (loop.contains(block)) latches.insert(block);
+    }
+  });
+  for (llvm::BasicBlock& block : function) {
+    if (!latches.contains(&block) && read_tag(block))
+      block.getTerminator()->setMetadata(llvm::LLVMContext::MD_loop, nullptr);
+  }
 }
 
 std::string first_sentence(llvm::StringRef remark) {
@@ -199,6 +214,7 @@ void Steering::after_unroller(llvm::Function& function) {
 }
 
 void Steering::choose_main_loops(llvm::Function& function) const {
+  drop_stale_tags(function);
   std::map<unsigned, unsigned> widest;
   for_each_tagged_loop(function, [&](llvm::Loop&, const LoopTag& tag) {
     widest[tag.source] = std::max(widest[tag.source], elements_per_iteration(tag, target_));

@@ -114,6 +114,13 @@ TEST(Compile, ALoopIsLocatedInTheObject) {
   EXPECT_EQ(variant.loops.size(), 1U);
 }
 
+TEST(Compile, ALoopOfUnknownLengthUnrollsToo) {
+  const Kernel kernel(v1(), "int kernel(const char* p) { int n = 0; while (p[n] != 'x') ++n; return n; }");
+  const Variant variant = kernel.compile("unroll=4");
+  EXPECT_THAT(variant.body(), testing::Contains(testing::StartsWith("ld")).Times(4));
+  EXPECT_EQ(variant.main_loop().elements_per_iteration, 4U);
+}
+
 TEST(Compile, AForcedWidthDoesNotReassociateFloatingPoint) {
   const Kernel kernel(shipped_core("cortex-m55"), R"(
     float kernel(const float* a, int n) { float s = 0; for (int i = 0; i < n; ++i) s += a[i]; return s; })");
