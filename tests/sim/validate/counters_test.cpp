@@ -1,0 +1,186 @@
+// Every counter file here is synthetic: made up in perf's layouts, not read from hardware.
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <memory>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "isa/loop_trace.h"
+#include "isa/program.h"
+#include "sim/validate/counters/events.h"
+#include "sim/validate/counters/validate_counters.h"
+#include "tests/sim/validate/small_core.h"
+#include "tests/support/errors.h"
+
+namespace portent {
+namespace {
+
+using test::error_of;
+using test::small_core;
+using testing::Contains;
+using testing::HasSubstr;
+
+const std::vector<std::string> layouts{
+    R"(the program's own output: 12 items
+ Performance counter stats for './bench 1000' (5 runs):
+
+              0.52 msec task-clock                #    0.6 CPUs utilized
+         1,234,567      cycles:u                  #    2.597 GHz      ( +-  0.10% )
+                                                  #    0.20  stalled cycles per insn
+
+       0.001002003 seconds time elapsed
+          0.001002 +- 0.000020 seconds time elapsed  ( +-  2.00% ))",
+    "         1.234.567      cycles     #    2,597 GHz",
+    "         1\u202f234\u202f567      cycles",
+    "1 234 567 cycles",
+    "12,34,567\tcycles",
+    "# started on Fri Dec 25\n\n0.52,msec,task-clock,520000,100.00,0.6,CPUs "
+    "utilized\n1234567,,cycles,520000,100.00,2.5,GHz\n,,,,,0.2,stalled cycles per insn",
+    "1234567,,cycles,0.10%,520000,100.00,,",
+    "1234567;;cycles;520000;100,00;2,5;GHz",
+    "1234567\t\tcycles\t520000\t100.00\t\t",
+    "1234567  cycles 520000 100.00  ",
+    "1234567,,armv8_pmuv3_0/event=0x11,period=9/u,520000,100.00,,",
+    "1.000100000,1000000,,cycles,9,100.00,,\n2.000200000,234567,,cycles,9,100.00,,\nsummary,1234567,,cycles,"
+    "9,100.00,,",
+    "CPU0,1000000,,cycles,9,100.00,,\nCPU1,234567,,cycles,9,100.00,,",
+    "S0-D0-C0,2,1000000,,cycles,9,100.00,,\nS0-D0-C1,2,234567,,cycles,9,100.00,,",
+    "#  time  counts unit events\n 1.000100000   1,000,000      cycles\n 2.000200000     234,567      cycles",
+    "CPU0   1,000,000   cycles\nCPU1   234,567   cycles",
+    R"({"counter-value" : "1234567.000000", "unit" : "", "event" : "r0011", "event-runtime" : 9, "pcnt-running" : 100.00})",
+    R"({"interval" : 1.0, "counter-value" : "1000000.000000", "event" : "cycles"}
+{"interval" : 2.0, "counter-value" : "234567.000000", "event" : "cycles"})",
+    "My board\nevent,value\nCPU_CYCLES,1234567",
+    "\"Event\";\"Value\"\n\"cpu_cycles\";\"1,234,567\"",
+    "0x11, 0x12d687",
+    "cycles = 1234567  # synthetic",
+    "cycles,1234566\ncycles,1234568",
+};
+
+TEST(CounterFile, EveryLayoutGivesTheSameCount) {
+  const std::vector<HardwareEvent> events = hardware_events(small_core());
+  for (const std::string& layout : layouts) {
+    const CounterReading reading = parse_counters(layout, "perf.txt").readings.back();
+    EXPECT_EQ(reading.value, 1234567) << layout;
+    EXPECT_EQ(reading.running_percent, 100) << layout;
+    EXPECT_EQ(find_event(events, reading.event), events.data()) << layout;
+  }
+}
+
+TEST(CounterFile, NotCountedIsNeverZero) {
+  for (const char* text :
+       {"   <not counted>      cycles     (0.00%)", "<not supported>,,cycles,0,100.00,,",
+        "cycles,<not counted>", R"({"counter-value" : "<not counted>", "event" : "cycles"})"}) {
+    EXPECT_EQ(parse_counters(text, "perf.txt").readings.at(0).value, std::nullopt) << text;
+  }
+}
+
+TEST(CounterFile, MultiplexingIsSeenInEveryLayout) {
+  for (const char* text : {"  1,000  cycles  # 2.6 GHz  ( +- 0.1% )  (62.50%)", "1000,,cycles,5,62.50,,",
+                           "1000;;cycles;0,1%;5;62,50;;",
+                           R"({"counter-value" : "1000", "event" : "cycles", "pcnt-running" : 62.50})"}) {
+    EXPECT_EQ(parse_counters(text, "perf.txt").readings.at(0).running_percent, 62.5) << text;
+  }
+}
+
+TEST(CounterFile, WhatCouldBeReadInTwoWaysIsRefused) {
+  const auto error_in = [](const char* text) { return error_of([&] { parse_counters(text, "perf.txt"); }); };
+  for (const char* text :
+       {"1000,,cycles,520000,100,00,2,5,GHz", "1000,,cycles,0,10%,520000,100,00,,",
+        "0,52,msec,task-clock,520000,100,00,,",
+        R"({"counter-value" : "1000,000000", "event" : "cycles", "pcnt-running" : 100,00})"}) {
+    EXPECT_THAT(error_in(text), testing::AllOf(HasSubstr("perf.txt:1"), HasSubstr("LC_ALL=C"))) << text;
+  }
+  EXPECT_THAT(error_in("cycles,1,234,567"), HasSubstr("several values"));
+  EXPECT_THAT(error_in("nothing here"), HasSubstr("holds no counter"));
+}
+
+TEST(CounterFile, DamagedFilesAreReadOrRefusedAndNeverGiveANegativeCount) {
+  std::mt19937 random(4);
+  for (int round = 0; round < 2000; ++round) {
+    std::string text = layouts[random() % layouts.size()];
+    for (int edit = 0; edit < 3; ++edit) text[random() % text.size()] = ",;. /\"<{-e9\n"[random() % 12];
+    error_of([&] {
+      for (const CounterReading& reading : parse_counters(text, "perf.txt").readings)
+        EXPECT_GE(reading.value.value_or(0), 0) << text;
+    });
+  }
+}
+
+TEST(HardwareEvents, AKernelCountAndAnUnknownQuantityAreRefused) {
+  EXPECT_EQ(find_event(hardware_events(small_core()), "cycles:k"), nullptr);
+  EXPECT_THAT(error_of([] { hardware_events(small_core({"counters.VFP_SPEC.counts=class_fq"})); }),
+              HasSubstr("did you mean 'class_fp'"));
+}
+
+TEST(HardwareEvents, EveryShippedCoreMapsMoreThanCyclesAndInstructions) {
+  for (const std::string& name : shipped_cores())
+    EXPECT_GT(hardware_events(load_core(name)).size(), 2) << name;
+}
+
+/// A "call" of 3,000 passes through a chain of 3 cycles: 9,000 cycles and 6,000 instructions, half of them
+/// FP.
+Validation validate(const std::string& counters, const std::string& baseline = "") {
+  const CoreDescription core = small_core();
+  const Region region =
+      find_regions(assemble("fmul d0, d0, d1\nadd x0, x1, x2\n", "t.s", core.target)).front();
+  CounterMeasurement measurement{.counters = parse_counters(counters, "perf.txt"), .calls = 10};
+  if (!baseline.empty()) measurement.baseline = parse_counters(baseline, "base.txt");
+  return validate_counters(
+      measurement, [&] { return std::make_unique<LoopTrace>(region, LoopOptions{.iterations = 4000}); }, 1,
+      core, 1);
+}
+
+const ValidationRow& row(const Validation& validation, const std::string& name) {
+  return validation.rows.at(std::ranges::find(validation.rows, name, &ValidationRow::name) -
+                            validation.rows.begin());
+}
+
+TEST(ValidateCounters, SubtractsTheBaselineAndScalesByCalls) {
+  const Validation validation =
+      validate("cycles,125000\ninstructions,61000\nr75,30010", "cycles,5000\ninstructions,1000\nr75,10");
+  EXPECT_TRUE(validation.comparable);
+  EXPECT_EQ(row(validation, "cycles").measured, 12000);
+  EXPECT_EQ(row(validation, "instructions").error_percent(), 0);
+  EXPECT_EQ(row(validation, "VFP_SPEC").error_percent(), 0);
+  EXPECT_NEAR(validation.overall.mean_percent, 25, 0.1);
+  ASSERT_EQ(validation.suspects.size(), 1);
+  EXPECT_EQ(validation.suspects[0].path + "=" + validation.suspects[0].to, "rules.FP multiply.latency=4");
+  EXPECT_FALSE(validation.suspects[0].confirmed());
+}
+
+TEST(ValidateCounters, StallSlotsAreThoseThatNoInstructionFills) {
+  const Validation validation = validate("STALL_SLOT,1\nSTALL_BACKEND,1");
+  EXPECT_NEAR(*row(validation, "STALL_SLOT").predicted, 4 * 9000 - 6000, 20);
+  EXPECT_NEAR(*row(validation, "STALL_BACKEND").predicted, 2 * 3000, 20);
+}
+
+TEST(ValidateCounters, CyclesAreNotTrustedWhenInstructionsDisagree) {
+  const Validation validation = validate("cycles,120000\ninstructions,90000");
+  EXPECT_FALSE(validation.comparable);
+  EXPECT_THAT(validation.warnings, Contains(HasSubstr("9000 a call measured, 6000 simulated")));
+  EXPECT_THAT(validation.suspects, testing::IsEmpty());
+}
+
+TEST(ValidateCounters, WarnsOfWhatItCannotTrust) {
+  const Validation validation = validate("90,000 cycles (50.00%)\n<not counted> VFP_SPEC\n7 page-faults");
+  EXPECT_EQ(row(validation, "VFP_SPEC").measured, std::nullopt);
+  for (const char* words :
+       {"multiplexed", "VFP_SPEC: not counted", "page-faults", "no count of instructions"}) {
+    EXPECT_THAT(validation.warnings, Contains(HasSubstr(words)));
+  }
+}
+
+TEST(ValidateCounters, RefusesAFileWithNothingToCompare) {
+  EXPECT_THAT(error_of([] { validate("<not supported> cycles"); }),
+              HasSubstr("every counter is <not counted>"));
+  EXPECT_THAT(error_of([] { validate("7 page-faults"); }), HasSubstr("CPU_CYCLES"));
+  EXPECT_THAT(error_of([] { validate("cycles,5", "cycles,9"); }), HasSubstr("swapped"));
+}
+
+}  // namespace
+}  // namespace portent
