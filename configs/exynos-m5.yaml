@@ -121,7 +121,7 @@ rules:
   - {name: Branch and link to register, opcodes: BLR, uops: X C, latency: 2, slots: 2, class: branch, source: samsung}
   - {name: Hint, opcodes: "NOP HINT PAC* AUT* XPACLRI CHKFEAT", latency: 0, class: other, source: samsung}
   - {name: System access or barrier, opcodes: MRS SYSxt SYSLxt CLREX DMB, uops: S0, latency: 4, class: other, source: unknown}
-  - {name: Synchronising, opcodes: "DSB ISB MSR* [SH]VC SMC BRK HLT UDF DCPS? ERET DRPS", uops: C0, latency: 10, serializing: true, class: other, source: unknown}
+  - {name: Synchronising, opcodes: "DSB ISB MSR* [SH]VC SMC BRK HLT UDF DCPS? ERET DRPS APAS", uops: C0, latency: 10, serializing: true, class: other, source: unknown}
 
   # Integer. Constants and copies are made in rename.
   - {name: Constant, opcodes: "MOV[NZ][WX]i ADR ADRP", latency: 0, out_of_order: {eliminated: true}, class: integer, source: samsung}

@@ -163,7 +163,7 @@ rules:
   - {name: System register read, opcodes: MRS, uops: M0, latency: 2, class: other, source: unknown}
   - {name: Cache maintenance, opcodes: SYSxt SYSLxt CLREX, uops: L01, latency: 4, class: other, source: unknown}
   - {name: Memory barrier, opcodes: DMB, uops: L01*2, latency: 2, class: other, source: unknown}
-  - {name: Synchronising, opcodes: "DSB ISB TSB MSR* [SH]VC SMC BRK HLT UDF DCPS? ERET* DRPS", uops: M0, latency: 10, serializing: true, class: other, source: unknown}
+  - {name: Synchronising, opcodes: "DSB ISB TSB MSR* [SH]VC SMC BRK HLT UDF DCPS? ERET* DRPS APAS", uops: M0, latency: 10, serializing: true, class: other, source: unknown}
 
   # Integer
   - {name: Move zero, opcodes: "MOVZ[WX]i", when: is_imm(1) and imm(1) == 0, latency: 0, out_of_order: {eliminated: true}, class: integer, source: bench}
@@ -247,7 +247,7 @@ rules:
   # Advanced SIMD floating point. A by-element operand is not fast-forwarded, so it is needed a cycle early.
   - {name: ASIMD FP arithmetic, opcodes: "F{ABD,ABS,ADD,SUB,NEG,MAX,MIN,MAXNM,MINNM,ACGE,ACGT}v* FCM{EQ,GE,GT,LE,LT}v*", uops: V, latency: 2, region: fp, class: simd, source: bench}
   - {name: ASIMD FP pairwise or complex add, opcodes: "F{ADD,MAX,MIN,MAXNM,MINNM}Pv* FCADDv*", uops: V, latency: 3, class: simd, source: bench}
-  - {name: ASIMD FP reduce (8 lanes), opcodes: "F{MAX,MIN,MAXNM,MINNM}Vv8i16v", uops: V V V+3 V+6, latency: 9, class: simd, source: bench}
+  - {name: ASIMD FP reduce (8 lanes), opcodes: "F{MAX,MIN,MAXNM,MINNM}Vv8i16v", uops: V*2 V+3 V+6, latency: 9, class: simd, source: bench}
   - {name: ASIMD FP reduce (4 lanes), opcodes: "F{MAX,MIN,MAXNM,MINNM}Vv4*", uops: V V+3, latency: 6, class: simd, source: bench}
   - {name: ASIMD FP multiply by element, opcodes: FMULv*_indexed FMULXv*_indexed, uops: V, latency: 3, region: fp-multiply, reads: {2: {late: -1, from: fp fp-multiply}}, class: simd, source: "estimate: as the multiply accumulate by element"}
   - {name: ASIMD FP multiply, opcodes: FMULv* FMULXv*, uops: V, latency: 3, region: fp-multiply, class: simd, source: bench}
@@ -277,17 +277,17 @@ rules:
   - {name: ASIMD reduce (4 lanes), opcodes: "{ADD,?ADDL,?MAX,?MIN}Vv4*", uops: V13, latency: 3, class: simd, source: bench}
   - {name: ASIMD reduce (8 lanes), opcodes: "{ADD,?ADDL,?MAX,?MIN}Vv8*", uops: V13 V+3, latency: 5, class: simd, source: bench}
   - {name: ASIMD reduce (16 lanes), opcodes: "{ADD,?ADDL,?MAX,?MIN}Vv16*", uops: V13 V13 V13+3, latency: 6, class: simd, source: bench}
-  - {name: ASIMD absolute difference accumulate, opcodes: "[SU]ABAv* [SU]ABALv* [SU]ADALPv*", uops: V13, latency: 4, region: accumulate, reads: {1: {late: 3, from: accumulate}}, out_of_order: {same_pipe_forwarding: true}, class: simd, source: bench}
-  - {name: ASIMD shift accumulate, opcodes: "[SU]SRA[vd]* [SU]RSRA[vd]*", uops: V13, latency: 4, region: accumulate, reads: {1: {late: 3, from: accumulate}}, out_of_order: {same_pipe_forwarding: true}, class: simd, source: bench}
+  - {name: ASIMD absolute difference accumulate, opcodes: "[SU]ABAv* [SU]ABALv* [SU]ADALPv*", uops: V13, latency: 4, region: accumulate, reads: {1: {late: 2, from: accumulate}}, class: simd, source: bench}
+  - {name: ASIMD shift accumulate, opcodes: "[SU]SRA[vd]* [SU]RSRA[vd]*", uops: V13, latency: 4, region: accumulate, reads: {1: {late: 2, from: accumulate}}, class: simd, source: bench}
   - {name: ASIMD shift, opcodes: "{SHL,SLI,SRI,SSHR,USHR}[vd]* {SHLL,SHRN,SSHLL,USHLL,SSHL,USHL}v*", uops: V13, latency: 2, region: integer, class: simd, source: bench}
   - {name: ASIMD rounding or saturating shift, opcodes: "[SU]RSH[LR][vd]* RSHRNv* [SU]QSH[LR]* [SU]QRSH[LR]* [SU]QXTNv* SQXTUNv*", uops: V13, latency: 4, class: simd, source: bench}
   - {name: ASIMD multiply, opcodes: "MULv* [SU]MULLv*", uops: V02, latency: 4, region: vector-multiply, class: simd, source: bench}
-  - {name: ASIMD multiply accumulate, opcodes: "ML[AS]v* [SU]ML[AS]Lv*", uops: V02, latency: 4, region: vector-multiply, reads: {1: {late: 3, from: vector-multiply}}, out_of_order: {same_pipe_forwarding: true}, class: simd, source: bench}
+  - {name: ASIMD multiply accumulate, opcodes: "ML[AS]v* [SU]ML[AS]Lv*", uops: V02, latency: 4, region: vector-multiply, reads: {1: {late: 2, from: vector-multiply}}, class: simd, source: bench}
   - {name: ASIMD saturating multiply, opcodes: "SQDMUL[HL][vi]* SQRDMULHv* SQDML[AS]L[vi]* SQRDML[AS]Hv*", uops: V02, latency: 4, class: simd, source: bench}
   - {name: ASIMD dot product or matrix multiply, opcodes: "{S,U,SU,US}DOT*v*i8 {S,U,US}MMLA", uops: V, latency: 3, region: dot, reads: {1: {late: 2, from: dot}}, class: simd, source: bench}
   - {name: ASIMD polynomial multiply, opcodes: PMULv* PMULLv*i8, uops: V01, latency: 3, class: simd, source: bench}
   - {name: ASIMD table look-up (one pass), opcodes: "TBLv*{One,Two} TBXv*One", uops: V01, latency: 2, class: simd, source: bench}
-  - {name: ASIMD table look-up (two passes), opcodes: TBLv*Three TBXv*Two, uops: V01 V01+2, latency: 4, class: simd, source: bench}
+  - {name: ASIMD table look-up (two passes), opcodes: TBLv*Three TBXv*Two, uops: V01 V01, latency: 4, class: simd, source: bench}
   - {name: ASIMD table look-up (four registers), opcodes: TBLv*Four, uops: V01 V01 V01+2, latency: 4, class: simd, source: bench}
   - {name: ASIMD table extension (three registers), opcodes: TBXv*Three, uops: V01 V01+2 V01+4, latency: 6, class: simd, source: bench}
   - {name: ASIMD table extension (four registers), opcodes: TBXv*Four, uops: V01 V01 V01+2 V01+2 V01+4, latency: 6, class: simd, source: bench}
