@@ -173,7 +173,7 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
 
   /// The parser has no way to be stopped, so it is left nothing to read.
   bool stop() {
-    getLexer().setBuffer("");
+    getLexer().setBuffer(getSourceManager().getMemoryBuffer(1)->getBuffer().take_back(0));
     return getParser().Error({}, "stopped");
   }
 

@@ -10,7 +10,7 @@
 namespace portent {
 
 inline constexpr std::uint64_t max_expanded_bytes = std::uint64_t{64} << 20;
-inline constexpr std::uint64_t max_expansions = 200'000;
+inline constexpr std::uint64_t max_expansions = 100'000;
 inline constexpr std::uint64_t max_filled_bytes = std::uint64_t{128} << 20;
 
 /// The body of the .macro, .rept or .irp at the start of `text`, with the directives round it.
