@@ -55,14 +55,21 @@ out_of_order:
     - {name: V1, ports: V1, entries: 10}
     - {name: V2, ports: V2, entries: 10}
     - {name: V3, ports: V3, entries: 10}
-    - {name: S, ports: S, entries: 20}
-    - {name: M, ports: M, entries: 20}
-  queue_release: 2
+    - {name: S0, ports: S0, entries: 20}
+    - {name: S1, ports: S1, entries: 20}
+    - {name: M0, ports: M0, entries: 20}
+    - {name: M1, ports: M1, entries: 20}
+    - {name: B, ports: B, entries: 32}
+    - {name: L, ports: L, entries: 48}
+    - {name: D, ports: D, entries: 32}
+    - {name: FD, ports: FD, entries: 40}
+  queue_release: 3
   port_binding: least_loaded
   one_result_per_cycle: V
   load_queue: 64
   store_queue: 64
-  store_forwarding: {delay: 0, vector_delay: 1, failed_delay: 7, starts: halves}
+  store_forwarding: {delay: 0, vector_delay: 1, failed_delay: 7, vector_failed_delay: 5, starts: halves, one_per_cycle: true}
+  store_drain: {bytes_per_cycle: 32, rewrite_cycles: 3}
   misalignment: {load_boundary: 64, store_boundary: 64, load_latency: 1, page_store_cycles: 11}
   l1_data: {capacity_kib: 64, ways: 4, line_bytes: 64, outstanding_misses: 20, prefetch_distance: 8}
   l1_code: {capacity_kib: 64, ways: 4}
@@ -120,7 +127,8 @@ sources:
   unknown: "estimate: no figure is published"
   arm: "vendor: Arm's Teratec 2021 slides and the V1 and Cortex-X1 optimisation guides, at second hand"
   chips: "measured: Chips and Cheese, Graviton 3: First Impressions (2022)"
-  stencil: "fitted: to Yuta Mukai's 31 software-pipelined stencil builds on Graviton3 (LLVM PR 65609)"
+  stencil: "fitted: to Yuta Mukai's 31 software-pipelined stencil builds (LLVM PR 65609) and 28 FFmpeg routines, on Graviton3"
+  interleave: "fitted: LLVM 22's latency, and the six cycles a store that insn_bench_aarch64 and FFmpeg's routines show on Graviton3"
 
 provenance:
   target: arm
@@ -139,11 +147,15 @@ provenance:
   out_of_order.micro_op_width: arm
   out_of_order.reorder_buffer: arm
   out_of_order.registers.vector: chips
-  out_of_order.issue_queues: stencil
+  out_of_order.issue_queues.V0: stencil
+  out_of_order.issue_queues.V1: stencil
+  out_of_order.issue_queues.V2: stencil
+  out_of_order.issue_queues.V3: stencil
   out_of_order.queue_release: stencil
   out_of_order.port_binding: stencil
   out_of_order.one_result_per_cycle: stencil
   out_of_order.store_forwarding: bench
+  out_of_order.store_drain: bench
   out_of_order.misalignment: bench
   out_of_order.l1_data.capacity_kib: arm
   out_of_order.l1_code.capacity_kib: arm
@@ -220,7 +232,7 @@ rules:
   - {name: Store three or four elements, opcodes: "ST[34]i* ST2Twov* ST3Threev{8b,4h,2s}*", uops: L01 L01 V01@store_data V01@store_data I@writeback, latency: 4, class: store, source: bench}
   - {name: Interleave three and store, opcodes: "ST3Threev* ST4Fourv{8b,4h,2s}*", uops: L01*2 L01 V01@store_data*2 V01@store_data I@writeback, latency: 5, class: store, source: llvm}
   - {name: Interleave four doublewords and store, opcodes: ST4Fourv2d*, uops: L01*2 L01*2 V01@store_data*2 V01@store_data*2 I@writeback, latency: 4, class: store, source: llvm}
-  - {name: Interleave four and store, opcodes: ST4Fourv*, uops: L01*3 L01*3 V01@store_data*3 V01@store_data*3 I@writeback, latency: 7, class: store, source: llvm}
+  - {name: Interleave four and store, opcodes: ST4Fourv*, uops: L01*3 L01*3 V01@store_data*6 V01@store_data*6 I@writeback, latency: 7, class: store, source: interleave}
 
   # Scalar floating point
   - {name: FP arithmetic, opcodes: "F{ADD,SUB,MAX,MIN,MAXNM,MINNM}[HSD]rr F{ABS,NEG}[HSD]r F{ABD,ACGE,ACGT,CMEQ,CMGE,CMGT}{16,32,64}", uops: V, latency: 2, region: fp, class: fp, source: bench}
@@ -251,10 +263,10 @@ rules:
   - {name: ASIMD FP reduce (4 lanes), opcodes: "F{MAX,MIN,MAXNM,MINNM}Vv4*", uops: V V+3, latency: 6, class: simd, source: bench}
   - {name: ASIMD FP multiply by element, opcodes: FMULv*_indexed FMULXv*_indexed, uops: V, latency: 3, region: fp-multiply, reads: {2: {late: -1, from: fp fp-multiply}}, class: simd, source: "estimate: as the multiply accumulate by element"}
   - {name: ASIMD FP multiply, opcodes: FMULv* FMULXv*, uops: V, latency: 3, region: fp-multiply, class: simd, source: bench}
-  - {name: ASIMD FP multiply accumulate by element, opcodes: "FML[AS]v*_indexed", uops: V, latency: 4, region: fp-multiply, reads: {1: {late: 2, from: fp-multiply}, 3: {late: -1, from: fp fp-multiply}}, class: simd, source: bench}
-  - {name: ASIMD FP multiply accumulate, opcodes: "FML[AS]v*", uops: V, latency: 4, region: fp-multiply, reads: {1: {late: 2, from: fp-multiply}}, class: simd, source: bench}
-  - {name: ASIMD FP long or complex multiply accumulate, opcodes: "FML[AS]L*v?f16 FCMLAv*", uops: V, latency: 5, region: fp-multiply, reads: {1: {late: 3, from: fp-multiply}}, class: simd, source: bench}
-  - {name: ASIMD FP reciprocal step, opcodes: FRECPSv* FRSQRTSv*, uops: V, latency: 4, region: fp, class: simd, source: bench}
+  - {name: ASIMD FP multiply accumulate by element, opcodes: "FML[AS]v*_indexed", uops: V, latency: 4, region: fp-multiply, reads: {1: {late: 2, from: fp-multiply}, 3: {late: -1, from: fp fp-multiply}}, out_of_order: {pause_every: 4}, class: simd, source: bench}
+  - {name: ASIMD FP multiply accumulate, opcodes: "FML[AS]v*", uops: V, latency: 4, region: fp-multiply, reads: {1: {late: 2, from: fp-multiply}}, out_of_order: {pause_every: 4}, class: simd, source: bench}
+  - {name: ASIMD FP long or complex multiply accumulate, opcodes: "FML[AS]L*v?f16 FCMLAv*", uops: V, latency: 5, region: fp-multiply, reads: {1: {late: 3, from: fp-multiply}}, out_of_order: {pause_every: 4}, class: simd, source: bench}
+  - {name: ASIMD FP reciprocal step, opcodes: FRECPSv* FRSQRTSv*, uops: V, latency: 4, region: fp, out_of_order: {pause_every: 5}, class: simd, source: bench}
   - {name: ASIMD FP divide or square root (64-bit), opcodes: "F{DIV,SQRT}v{4f16,2f32}", uops: V02 FD*4, latency: 9, class: simd, source: dividers}
   - {name: ASIMD FP divide or square root (8 halves), opcodes: "F{DIV,SQRT}v8f16", uops: V02 FD*10, latency: 11, class: simd, source: bench}
   - {name: ASIMD FP divide (4 singles), opcodes: FDIVv4f32, uops: V02 FD*7, latency: 10, class: simd, source: dividers}
@@ -277,14 +289,14 @@ rules:
   - {name: ASIMD reduce (4 lanes), opcodes: "{ADD,?ADDL,?MAX,?MIN}Vv4*", uops: V13, latency: 3, class: simd, source: bench}
   - {name: ASIMD reduce (8 lanes), opcodes: "{ADD,?ADDL,?MAX,?MIN}Vv8*", uops: V13 V+3, latency: 5, class: simd, source: bench}
   - {name: ASIMD reduce (16 lanes), opcodes: "{ADD,?ADDL,?MAX,?MIN}Vv16*", uops: V13 V13 V13+3, latency: 6, class: simd, source: bench}
-  - {name: ASIMD absolute difference accumulate, opcodes: "[SU]ABAv* [SU]ABALv* [SU]ADALPv*", uops: V13, latency: 4, region: accumulate, reads: {1: {late: 2, from: accumulate}}, class: simd, source: bench}
-  - {name: ASIMD shift accumulate, opcodes: "[SU]SRA[vd]* [SU]RSRA[vd]*", uops: V13, latency: 4, region: accumulate, reads: {1: {late: 2, from: accumulate}}, class: simd, source: bench}
+  - {name: ASIMD absolute difference accumulate, opcodes: "[SU]ABAv* [SU]ABALv* [SU]ADALPv*", uops: V13, latency: 4, region: accumulate, reads: {1: {late: 3, from: accumulate}}, out_of_order: {same_pipe_forwarding: true}, class: simd, source: bench}
+  - {name: ASIMD shift accumulate, opcodes: "[SU]SRA[vd]* [SU]RSRA[vd]*", uops: V13, latency: 4, region: accumulate, reads: {1: {late: 3, from: accumulate}}, out_of_order: {same_pipe_forwarding: true}, class: simd, source: bench}
   - {name: ASIMD shift, opcodes: "{SHL,SLI,SRI,SSHR,USHR}[vd]* {SHLL,SHRN,SSHLL,USHLL,SSHL,USHL}v*", uops: V13, latency: 2, region: integer, class: simd, source: bench}
   - {name: ASIMD rounding or saturating shift, opcodes: "[SU]RSH[LR][vd]* RSHRNv* [SU]QSH[LR]* [SU]QRSH[LR]* [SU]QXTNv* SQXTUNv*", uops: V13, latency: 4, class: simd, source: bench}
   - {name: ASIMD multiply, opcodes: "MULv* [SU]MULLv*", uops: V02, latency: 4, region: vector-multiply, class: simd, source: bench}
-  - {name: ASIMD multiply accumulate, opcodes: "ML[AS]v* [SU]ML[AS]Lv*", uops: V02, latency: 4, region: vector-multiply, reads: {1: {late: 2, from: vector-multiply}}, class: simd, source: bench}
+  - {name: ASIMD multiply accumulate, opcodes: "ML[AS]v* [SU]ML[AS]Lv*", uops: V02, latency: 4, region: vector-multiply, reads: {1: {late: 3, from: vector-multiply}}, out_of_order: {same_pipe_forwarding: true}, class: simd, source: bench}
   - {name: ASIMD saturating multiply, opcodes: "SQDMUL[HL][vi]* SQRDMULHv* SQDML[AS]L[vi]* SQRDML[AS]Hv*", uops: V02, latency: 4, class: simd, source: bench}
-  - {name: ASIMD dot product or matrix multiply, opcodes: "{S,U,SU,US}DOT*v*i8 {S,U,US}MMLA", uops: V, latency: 3, region: dot, reads: {1: {late: 2, from: dot}}, class: simd, source: bench}
+  - {name: ASIMD dot product or matrix multiply, opcodes: "{S,U,SU,US}DOT*v*i8 {S,U,US}MMLA", uops: V, latency: 3, region: dot, reads: {1: {late: 2, from: dot}}, out_of_order: {pause_every: 12}, class: simd, source: bench}
   - {name: ASIMD polynomial multiply, opcodes: PMULv* PMULLv*i8, uops: V01, latency: 3, class: simd, source: bench}
   - {name: ASIMD table look-up (one pass), opcodes: "TBLv*{One,Two} TBXv*One", uops: V01, latency: 2, class: simd, source: bench}
   - {name: ASIMD table look-up (two passes), opcodes: TBLv*Three TBXv*Two, uops: V01 V01, latency: 4, class: simd, source: bench}
@@ -337,8 +349,8 @@ rules:
   - {name: SVE FP compare, opcodes: "FAC??_PP* FCM??_PP*", uops: Z0, latency: 2, class: sve, source: llvm}
   - {name: SVE FP multiply, opcodes: "F{MUL,MULX,SCALE,TSMUL}_Z*", uops: Z, latency: 3, region: fp-multiply, class: sve, source: llvm}
   - {name: SVE FP complex add or trigonometric, opcodes: "F{CADD,EXPA,TMAD,TSSEL}_Z*", uops: Z, latency: 3, class: sve, source: llvm}
-  - {name: SVE FP multiply accumulate, opcodes: "F{MLA,MLS,NMLA,NMLS}_Z* BFDOT_Z*", uops: Z, latency: 4, region: fp-multiply, reads: {accumulator: {late: 2, from: fp-multiply}}, class: sve, source: cpufb}
-  - {name: SVE FP multiply add into a factor, opcodes: "F{MAD,MSB,NMAD,NMSB}_Z*", uops: Z, latency: 4, region: fp-multiply, reads: {4: {late: 2, from: fp-multiply}}, class: sve, source: llvm}
+  - {name: SVE FP multiply accumulate, opcodes: "F{MLA,MLS,NMLA,NMLS}_Z* BFDOT_Z*", uops: Z, latency: 4, region: fp-multiply, reads: {accumulator: {late: 2, from: fp-multiply}}, out_of_order: {pause_every: 12}, class: sve, source: cpufb}
+  - {name: SVE FP multiply add into a factor, opcodes: "F{MAD,MSB,NMAD,NMSB}_Z*", uops: Z, latency: 4, region: fp-multiply, reads: {4: {late: 2, from: fp-multiply}}, out_of_order: {pause_every: 12}, class: sve, source: llvm}
   - {name: SVE FP reciprocal step, opcodes: FRECPS_Z* FRSQRTS_Z*, uops: Z, latency: 4, region: fp, class: sve, source: llvm}
   - {name: SVE FP long or complex multiply accumulate, opcodes: "BFMLAL?_Z* FCMLA_Z*", uops: Z, latency: 5, region: fp-multiply, reads: {accumulator: {late: 3, from: fp-multiply}}, class: sve, source: llvm}
   - {name: SVE BF16 matrix multiply accumulate, opcodes: BFMMLA_Z*, uops: Z, latency: 5, region: fp-multiply, reads: {accumulator: {late: 2, from: fp-multiply}}, class: sve, source: cpufb}

@@ -33,7 +33,7 @@ class IssueQueues {
         dispatched = releases_[now_].last[queue].delays(flight.number, now_, Cause::issue_queue, queue);
       }
       for_each_queue(*route, [&](unsigned queue) { --room_[queue]; });
-      steering.turn = route == &steering.routes.back() ? 0 : route - steering.routes.data() + 1;
+      steering.turn = route + (round_robin_ ? 1 : 0) == steering.routes.data() + steering.routes.size() ? 0 : route - steering.routes.data() + (round_robin_ ? 1 : 0);
       *bound++ = route;
     }
     return dispatched;
