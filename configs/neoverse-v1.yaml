@@ -199,9 +199,9 @@ rules:
 
   # Loads, stores and atomics
   - {name: Load pair of words, opcodes: "LDPW* LDNPWi", uops: L I@writeback, latency: 4, class: load, source: bench}
-  - {name: Load pair, opcodes: "LDPX* LDNPXi LDXP[WX] LDAXP[WX]", uops: L01 L01 I@writeback, latency: 4, class: load, source: bench}
-  - {name: Load pair of signed words, opcodes: LDPSWi, uops: L01 L01, latency: 4, results: {1: 5}, class: load, source: bench}
-  - {name: Load pair of signed words with write-back, opcodes: LDPSWp*, uops: L01 L01 I@writeback, latency: 4, results: {2: 5}, class: load, source: llvm}
+  - {name: Load pair, opcodes: "LDPX* LDNPXi LDXP[WX] LDAXP[WX]", uops: L2 L I@writeback, latency: 4, class: load, source: bench}
+  - {name: Load pair of signed words, opcodes: LDPSWi, uops: L2 L, latency: 4, results: {1: 5}, class: load, source: bench}
+  - {name: Load pair of signed words with write-back, opcodes: LDPSWp*, uops: L2 L I@writeback, latency: 4, results: {2: 5}, class: load, source: llvm}
   - {name: Authenticated load, opcodes: "LDRA[AB]*", uops: M0 L+5 I@writeback, latency: 9, class: load, source: llvm}
   - {name: Load, opcodes: "LDR{BB,HH,SB,SH,SW,W,X}* LDUR{BB,HH,SB,SH,SW,W,X}* LDTR* LD{A,AP,AX,LA,X}R[BHWX] LDAPUR*", uops: L I@writeback, latency: 4, class: load, source: bench}
   - {name: Prefetch, opcodes: PRFM* PRFUMi RPRFM, uops: L, latency: 4, class: load, source: llvm}
@@ -263,10 +263,10 @@ rules:
   - {name: ASIMD FP reduce (4 lanes), opcodes: "F{MAX,MIN,MAXNM,MINNM}Vv4*", uops: V V+3, latency: 6, class: simd, source: bench}
   - {name: ASIMD FP multiply by element, opcodes: FMULv*_indexed FMULXv*_indexed, uops: V, latency: 3, region: fp-multiply, reads: {2: {late: -1, from: fp fp-multiply}}, class: simd, source: "estimate: as the multiply accumulate by element"}
   - {name: ASIMD FP multiply, opcodes: FMULv* FMULXv*, uops: V, latency: 3, region: fp-multiply, class: simd, source: bench}
-  - {name: ASIMD FP multiply accumulate by element, opcodes: "FML[AS]v*_indexed", uops: V, latency: 4, region: fp-multiply, reads: {1: {late: 2, from: fp-multiply}, 3: {late: -1, from: fp fp-multiply}}, out_of_order: {pause_every: 4}, class: simd, source: bench}
-  - {name: ASIMD FP multiply accumulate, opcodes: "FML[AS]v*", uops: V, latency: 4, region: fp-multiply, reads: {1: {late: 2, from: fp-multiply}}, out_of_order: {pause_every: 4}, class: simd, source: bench}
-  - {name: ASIMD FP long or complex multiply accumulate, opcodes: "FML[AS]L*v?f16 FCMLAv*", uops: V, latency: 5, region: fp-multiply, reads: {1: {late: 3, from: fp-multiply}}, out_of_order: {pause_every: 4}, class: simd, source: bench}
-  - {name: ASIMD FP reciprocal step, opcodes: FRECPSv* FRSQRTSv*, uops: V, latency: 4, region: fp, out_of_order: {pause_every: 5}, class: simd, source: bench}
+  - {name: ASIMD FP multiply accumulate by element, opcodes: "FML[AS]v*_indexed", uops: V, latency: 4, region: fp-multiply, reads: {1: {late: 2, from: fp-multiply}, 3: {late: -1, from: fp fp-multiply}}, out_of_order: {rate_limit: 3.19}, class: simd, source: bench}
+  - {name: ASIMD FP multiply accumulate, opcodes: "FML[AS]v*", uops: V, latency: 4, region: fp-multiply, reads: {1: {late: 2, from: fp-multiply}}, out_of_order: {rate_limit: 3.19}, class: simd, source: bench}
+  - {name: ASIMD FP long or complex multiply accumulate, opcodes: "FML[AS]L*v?f16 FCMLAv*", uops: V, latency: 5, region: fp-multiply, reads: {1: {late: 3, from: fp-multiply}}, out_of_order: {rate_limit: 3.27}, class: simd, source: bench}
+  - {name: ASIMD FP reciprocal step, opcodes: FRECPSv* FRSQRTSv*, uops: V, latency: 4, region: fp, out_of_order: {rate_limit: 3.35}, class: simd, source: bench}
   - {name: ASIMD FP divide or square root (64-bit), opcodes: "F{DIV,SQRT}v{4f16,2f32}", uops: V02 FD*4, latency: 9, class: simd, source: dividers}
   - {name: ASIMD FP divide or square root (8 halves), opcodes: "F{DIV,SQRT}v8f16", uops: V02 FD*10, latency: 11, class: simd, source: bench}
   - {name: ASIMD FP divide (4 singles), opcodes: FDIVv4f32, uops: V02 FD*7, latency: 10, class: simd, source: dividers}
@@ -296,7 +296,7 @@ rules:
   - {name: ASIMD multiply, opcodes: "MULv* [SU]MULLv*", uops: V02, latency: 4, region: vector-multiply, class: simd, source: bench}
   - {name: ASIMD multiply accumulate, opcodes: "ML[AS]v* [SU]ML[AS]Lv*", uops: V02, latency: 4, region: vector-multiply, reads: {1: {late: 3, from: vector-multiply}}, out_of_order: {same_pipe_forwarding: true}, class: simd, source: bench}
   - {name: ASIMD saturating multiply, opcodes: "SQDMUL[HL][vi]* SQRDMULHv* SQDML[AS]L[vi]* SQRDML[AS]Hv*", uops: V02, latency: 4, class: simd, source: bench}
-  - {name: ASIMD dot product or matrix multiply, opcodes: "{S,U,SU,US}DOT*v*i8 {S,U,US}MMLA", uops: V, latency: 3, region: dot, reads: {1: {late: 2, from: dot}}, out_of_order: {pause_every: 12}, class: simd, source: bench}
+  - {name: ASIMD dot product or matrix multiply, opcodes: "{S,U,SU,US}DOT*v*i8 {S,U,US}MMLA", uops: V, latency: 3, region: dot, reads: {1: {late: 2, from: dot}}, out_of_order: {rate_limit: 3.68}, class: simd, source: bench}
   - {name: ASIMD polynomial multiply, opcodes: PMULv* PMULLv*i8, uops: V01, latency: 3, class: simd, source: bench}
   - {name: ASIMD table look-up (one pass), opcodes: "TBLv*{One,Two} TBXv*One", uops: V01, latency: 2, class: simd, source: bench}
   - {name: ASIMD table look-up (two passes), opcodes: TBLv*Three TBXv*Two, uops: V01 V01, latency: 4, class: simd, source: bench}
@@ -349,8 +349,8 @@ rules:
   - {name: SVE FP compare, opcodes: "FAC??_PP* FCM??_PP*", uops: Z0, latency: 2, class: sve, source: llvm}
   - {name: SVE FP multiply, opcodes: "F{MUL,MULX,SCALE,TSMUL}_Z*", uops: Z, latency: 3, region: fp-multiply, class: sve, source: llvm}
   - {name: SVE FP complex add or trigonometric, opcodes: "F{CADD,EXPA,TMAD,TSSEL}_Z*", uops: Z, latency: 3, class: sve, source: llvm}
-  - {name: SVE FP multiply accumulate, opcodes: "F{MLA,MLS,NMLA,NMLS}_Z* BFDOT_Z*", uops: Z, latency: 4, region: fp-multiply, reads: {accumulator: {late: 2, from: fp-multiply}}, out_of_order: {pause_every: 12}, class: sve, source: cpufb}
-  - {name: SVE FP multiply add into a factor, opcodes: "F{MAD,MSB,NMAD,NMSB}_Z*", uops: Z, latency: 4, region: fp-multiply, reads: {4: {late: 2, from: fp-multiply}}, out_of_order: {pause_every: 12}, class: sve, source: llvm}
+  - {name: SVE FP multiply accumulate, opcodes: "F{MLA,MLS,NMLA,NMLS}_Z* BFDOT_Z*", uops: Z, latency: 4, region: fp-multiply, reads: {accumulator: {late: 2, from: fp-multiply}}, out_of_order: {rate_limit: 1.84}, class: sve, source: cpufb}
+  - {name: SVE FP multiply add into a factor, opcodes: "F{MAD,MSB,NMAD,NMSB}_Z*", uops: Z, latency: 4, region: fp-multiply, reads: {4: {late: 2, from: fp-multiply}}, out_of_order: {rate_limit: 1.84}, class: sve, source: llvm}
   - {name: SVE FP reciprocal step, opcodes: FRECPS_Z* FRSQRTS_Z*, uops: Z, latency: 4, region: fp, class: sve, source: llvm}
   - {name: SVE FP long or complex multiply accumulate, opcodes: "BFMLAL?_Z* FCMLA_Z*", uops: Z, latency: 5, region: fp-multiply, reads: {accumulator: {late: 3, from: fp-multiply}}, class: sve, source: llvm}
   - {name: SVE BF16 matrix multiply accumulate, opcodes: BFMMLA_Z*, uops: Z, latency: 5, region: fp-multiply, reads: {accumulator: {late: 2, from: fp-multiply}}, class: sve, source: cpufb}
@@ -379,7 +379,7 @@ rules:
   - {name: SVE gather (64-bit lanes), opcodes: GLD*, uops: V V L*2 L*2, latency: 9, class: sve_load, source: lanes}
   - {name: SVE prefetch, opcodes: "PRF[BHWD]_*", uops: L01, latency: 4, class: sve_load, source: llvm}
   - {name: SVE predicate store, opcodes: STR_PXI, uops: L01, class: sve_store, source: llvm}
-  - {name: SVE store, opcodes: "ST1[BHWD]* STNT1* STR_ZXI", uops: L01 Z@store_data, latency: 2, class: sve_store, source: cpufb}
+  - {name: SVE store, opcodes: "ST1[BHWD]* STNT1* STR_ZXI", uops: L01 Z@store_data, latency: 2, out_of_order: {rate_limit: 1.84}, class: sve_store, source: cpufb}
   - {name: SVE interleave two and store, opcodes: "ST2[BHWD]*", uops: L01 L01 Z@store_data Z@store_data, latency: 4, class: sve_store, source: llvm}
   - {name: SVE interleave three and store, opcodes: "ST3[BHWD]*", uops: L01*3 L01*2 Z@store_data*3 Z@store_data*2, latency: 7, class: sve_store, source: llvm}
   - {name: SVE interleave four and store, opcodes: "ST4[BHWD]*", uops: L01*5 L01*4 Z@store_data*5 Z@store_data*4, latency: 11, class: sve_store, source: llvm}

@@ -199,10 +199,15 @@ std::shared_ptr<const OutOfOrderTraits> parse_out_of_order_traits(const YamlNode
                                                                   const CoreDescription& /*core*/) {
   auto traits = std::make_shared<OutOfOrderTraits>();
   if (node.kind == YamlNode::Kind::null) return traits;
-  node.allow_keys({"eliminated", "same_pipe_forwarding", "pause_every"});
+  node.allow_keys({"eliminated", "same_pipe_forwarding", "rate_limit"});
   traits->eliminated = node.bool_or("eliminated", false);
   traits->same_pipe_forwarding = node.bool_or("same_pipe_forwarding", false);
-  read(node, "pause_every", traits->pause_every, 0, max_delay);
+  if (const YamlNode* limit = node.find("rate_limit")) {
+    traits->rate_limit = limit->as_number();
+    if (!(traits->rate_limit >= 0.1 && traits->rate_limit <= max_width)) {
+      limit->fail(fmt::format("rate_limit must be from 0.1 to {} instructions a cycle", max_width));
+    }
+  }
   return traits;
 }
 

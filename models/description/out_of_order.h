@@ -100,8 +100,7 @@ struct OutOfOrderTraits {
   bool eliminated = false;  ///< done in rename: the result takes no physical register
   /// Operands arrive late only from a producer on the same port.
   bool same_pipe_forwarding = false;
-  /// A power limit: one in this many keeps its port for a cycle longer. 0 is none.
-  unsigned pause_every = 0;
+  double rate_limit = 0;  ///< instructions a cycle that the power budget sustains; 0 is no limit
 };
 
 }  // namespace portent

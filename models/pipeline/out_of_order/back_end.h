@@ -8,6 +8,7 @@
 #include "models/pipeline/out_of_order/issue_queues.h"
 #include "models/pipeline/out_of_order/load_store_unit.h"
 #include "models/pipeline/out_of_order/port_table.h"
+#include "models/pipeline/out_of_order/power_governor.h"
 #include "models/pipeline/out_of_order/scoreboard.h"
 #include "models/pipeline/out_of_order/windows.h"
 #include "models/pipeline/pipeline.h"
@@ -38,7 +39,7 @@ class BackEnd {
     if (flight.event != nullptr) flight.event->operands_ready = operands.cycle;
     Stamp issued{dispatched + (plan.micro_ops.empty() ? 0 : 1), 0, Stage::dispatched, Cause::flow};
     defer(issued, operands);
-    if (!plan.micro_ops.empty()) issued = select(flight, issued);
+    if (!plan.micro_ops.empty()) issued = select(flight, dispatched, issued);
     last_issued_ = issued.cycle;
     return issued;
   }
@@ -89,9 +90,9 @@ class BackEnd {
     Cycle loaded;  ///< the issue, put off by as much as the loads were
   };
 
-  Stamp select(const Flight& flight, Stamp ready) {
-    const PlannedMicroOp& micro_op =
-        pauses(flight.plan) ? flight.plan.pausing : flight.plan.micro_ops.front();
+  Stamp select(const Flight& flight, Cycle dispatched, Stamp ready) {
+    const bool pauses = flight.plan.power != 0 && governor_.charge(flight.plan.power, dispatched);
+    const PlannedMicroOp& micro_op = pauses ? flight.plan.pausing : flight.plan.micro_ops.front();
     const Route& route = queues_.route(0);
     const Occupant occupant(flight.number, false);
     if (flight.fused && shares_micro_op(flight)) [[unlikely]] {
@@ -111,12 +112,6 @@ class BackEnd {
     last_ports_ = slot.ports;
     last_steering_ = micro_op.steering;
     return issued;
-  }
-
-  bool pauses(const Plan& plan) {
-    if (plan.pause_every == 0 || ++since_pause_ < plan.pause_every) return false;
-    since_pause_ = 0;
-    return true;
   }
 
   /// A dependent pair of one kind, such as the two halves of an AES round, goes down one pipe as one.
@@ -211,7 +206,7 @@ class BackEnd {
   Scoreboard scoreboard_;
   PortTable ports_;
   LoadStoreUnit memory_;
-  unsigned since_pause_ = 0;
+  PowerGovernor governor_;
   // Of the latest instruction to issue.
   Cycle last_issued_ = 0;
   PortMask last_ports_ = 1;

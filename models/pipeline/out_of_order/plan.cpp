@@ -5,6 +5,8 @@
 #include <iterator>
 #include <tuple>
 
+#include "models/pipeline/out_of_order/power_governor.h"
+
 namespace portent::out_of_order {
 namespace {
 
@@ -113,7 +115,7 @@ Plan Planner::plan(const Instruction& instruction) {
   plan.is_branch = instruction.control != ControlFlow::none;
   plan.micro_ops = plan_micro_ops(instruction, plan.timing);
   if (!plan.micro_ops.empty()) {
-    plan.pause_every = rule.out_of_order->pause_every;
+    plan.power = PowerGovernor::cost(rule.out_of_order->rate_limit);
     plan.pausing = plan.micro_ops.front();
     ++plan.pausing.hold;
   }

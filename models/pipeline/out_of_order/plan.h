@@ -74,7 +74,7 @@ struct Plan {
   std::uint64_t dispatch_demand = 0;
   unsigned extra_dispatch_cycles = 0;  ///< it is wider than a cycle
   unsigned latency = 0;
-  unsigned pause_every = 0;
+  unsigned power = 0;  ///< its share of a cycle's budget; see PowerGovernor
   bool serializing = false;
   bool same_pipe_forwarding = false;
   bool is_branch = false;
@@ -83,7 +83,7 @@ struct Plan {
   unsigned store_data_late = 0;  ///< cycles after the last micro-op until a store has its data
   std::uint64_t op_cache_expiry = 0;
 
-  PlannedMicroOp pausing;                     ///< the first micro-op, when it is the one in `pause_every`
+  PlannedMicroOp pausing;                     ///< the first micro-op, when the power budget is overdrawn
   std::vector<PlannedRead> store_data_reads;  ///< only its store-data micro-ops wait for these
   std::vector<PlannedRead> address_reads;     ///< its write-back micro-op waits for only these
   Timing timing;
