@@ -220,6 +220,7 @@ class RegionFinder {
       if (is_call(code_[at])) tracker_.forget(returned, code_[at].address);
     }
     std::vector<RegisterValue> values;
+    values.reserve(first_vector_register);
     for (RegisterId id = 0; id < first_vector_register; ++id) values.push_back({id, tracker_.value(id)});
     return values;
   }
@@ -254,6 +255,7 @@ class RegionFinder {
     const LoopFinder finder(code_);
     const std::vector<std::size_t>& headers = finder.headers();
     std::vector<Region> found;
+    found.reserve(headers.size());
     for (const std::size_t header : headers)
       found.push_back(loop_at(finder, header, static_cast<unsigned>(found.size() + 1)));
     for (std::size_t n = 0; n < found.size(); ++n) {

@@ -84,7 +84,8 @@ std::optional<RegisterId> find_integer_register(Architecture architecture, std::
   const bool aarch64 = architecture == Architecture::aarch64;
   if (aarch64 && lower == "fp") return 29;
   if (aarch64 && lower == "lr") return 30;
-  for (RegisterId id = 0; id < (aarch64 ? 32 : 16); ++id) {
+  const RegisterId count = aarch64 ? 32 : 16;
+  for (RegisterId id = 0; id < count; ++id) {
     const std::string other_name = fmt::format("{}{}", aarch64 ? 'w' : 'r', id);
     if (lower == register_name(architecture, id) || lower == other_name) return id;
   }
