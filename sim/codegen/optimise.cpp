@@ -7,6 +7,11 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+
+#include <array>
+#include <functional>
+#include <memory>
 
 #include "isa/support/error.h"
 #include "sim/codegen/decision_log.h"
@@ -57,10 +62,11 @@ struct EnterLoops : llvm::PassInfoMixin<EnterLoops> {
   const llvm::TargetMachine& machine;
 
   llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) const {
+    bool changed = false;
     for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
-      if (loop->isInnermost()) steering.enter(site_of(*loop, analyses, machine));
+      if (loop->isInnermost()) changed |= steering.enter(site_of(*loop, analyses, machine));
     }
-    return llvm::PreservedAnalyses::all();
+    return changed ? llvm::PreservedAnalyses::none() : llvm::PreservedAnalyses::all();
   }
 };
 
@@ -143,6 +149,7 @@ class Optimiser {
     attach(steering, callbacks_);
     builder_.registerVectorizerStartEPCallback(
         [&](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
+          passes.addPass(llvm::LoopSimplifyPass());
           passes.addPass(EnterLoops{{}, steering, *machine_});
         });
     builder_.registerModuleAnalyses(modules_);

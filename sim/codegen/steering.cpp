@@ -114,7 +114,7 @@ std::vector<std::string> Steering::llvm_options() const {
   return options;
 }
 
-void Steering::enter(const LoopSite& site) {
+bool Steering::enter(const LoopSite& site) {
   llvm::Loop& loop = site.loop;
   const llvm::DebugLoc start = loop.getStartLoc();
   const SourceLoop source{static_cast<unsigned>(loops_.size()) + 1,
@@ -123,7 +123,12 @@ void Steering::enter(const LoopSite& site) {
                         scope_.loop.value_or(source.id) == source.id;
   loops_.push_back({.source = source, .selected = selected});
   write_tag(loop, {.source = source.id, .line = source.line, .selected = selected});
-  if (selected) hint_vectorizer(loop, implied_width(site, source.id));
+  if (!selected) return false;
+  const bool reduces =
+      decisions_.reduction != Reduction::llvm && !refusals_.contains({"reduction", source.id});
+  const bool changed = reduces && narrow_extremes(site);
+  hint_vectorizer(loop, implied_width(site, source.id));
+  return changed;
 }
 
 std::optional<VectorWidth> Steering::implied_width(const LoopSite& site, unsigned id) const {

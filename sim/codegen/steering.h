@@ -43,8 +43,8 @@ class Steering {
 
   std::vector<std::string> llvm_options() const;
 
-  /// For each innermost loop, ahead of the vectoriser.
-  void enter(const LoopSite& site);
+  /// For each innermost loop, ahead of the vectoriser. Returns whether it changed any instruction.
+  bool enter(const LoopSite& site);
   void hear(const llvm::DiagnosticInfoIROptimization& remark);
   void after_vectorizer(llvm::Function& function);
   void after_unroller(llvm::Function& function);

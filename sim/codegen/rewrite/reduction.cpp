@@ -35,6 +35,15 @@ unsigned widest_access_bits(const llvm::Loop& loop) {
   return bits;
 }
 
+unsigned lane_bits_in_loop(llvm::PHINode& accumulator) {
+  for (llvm::User* user : accumulator.users()) {
+    if (llvm::cast<llvm::Instruction>(user)->getOpcode() == llvm::Instruction::Add) {
+      return mve_lane_bits(*user->getOperand(user->getOperand(0) == &accumulator ? 1 : 0));
+    }
+  }
+  return accumulator.getType()->getScalarSizeInBits();
+}
+
 }  // namespace
 
 RewriteResult rewrite_reductions(const LoopSite& site, Reduction form) {
@@ -62,7 +71,7 @@ RewriteResult rewrite_reductions(const LoopSite& site, Reduction form) {
     return {false, inward ? "the accumulator is selected in a way that does not mask a term"
                           : "the running total is needed inside the loop, or at an early exit"};
   }
-  if (inward && site.features.mve) predicate_mve_sums(site);
+  if (inward && site.features.mve) shape_mve_sums(site);
   const char* place = inward ? "in" : "after";
   if (moved == 0) return {true, fmt::format("LLVM already reduces {} the loop at this width", place)};
   return {true, fmt::format("{} of {} accumulators are reduced {} the loop, {} by rewriting",
@@ -82,9 +91,7 @@ std::optional<VectorWidth> width_for_reductions(const LoopSite& site, Reduction 
         (type->isIntegerTy() && llvm::isa<llvm::SCEVAddRecExpr>(site.evolution.getSCEV(&phi))))
       continue;
     accumulates = true;
-    const bool widens =
-        type->isIntegerTy() && llvm::none_of(phi.users(), llvm::IsaPred<llvm::MinMaxIntrinsic>);
-    if (form == Reduction::out_of_loop || !widens) bits = std::max(bits, type->getScalarSizeInBits());
+    bits = std::max(bits, form == Reduction::in_loop ? lane_bits_in_loop(phi) : type->getScalarSizeInBits());
   }
   if (!accumulates) return std::nullopt;
   return VectorWidth{mve_bits / std::min(bits, widest_mve_lane)};

@@ -38,6 +38,10 @@ struct RewriteResult {
 RewriteResult rewrite_reductions(const LoopSite& site, Reduction form);
 RewriteResult rewrite_shuffles(const LoopSite& site, Shuffle form);
 
+/// Makes a scalar loop's wide minimum or maximum of narrow data a narrow one, which is widened after the
+/// loop. Returns whether it changed anything.
+bool narrow_extremes(const LoopSite& site);
+
 /// The width at which a scalar loop must be vectorised to suit that rewrite; nothing if any will do.
 std::optional<VectorWidth> width_for_reductions(const LoopSite& site, Reduction form);
 std::optional<VectorWidth> width_for_shuffles(const LoopSite& site, Shuffle form);

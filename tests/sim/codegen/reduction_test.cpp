@@ -43,6 +43,16 @@ TEST(Reduction, ByteMinimumIsFasterOutOfTheLoop) {
             kernel.cycles(kernel.compile("reduction=in-loop")));
 }
 
+TEST(Reduction, TheTripCountDecidesTheTail) {
+  const auto predicated_over_scalar = [](const std::string& n) {
+    Kernel kernel = Kernel::shipped(m55(), "convolve_q15", {.params = {"n=" + n}});
+    return kernel.cycles(kernel.compile("reduction=in-loop tail=predicated")) /
+           kernel.cycles(kernel.compile("reduction=in-loop tail=scalar"));
+  };
+  EXPECT_LT(predicated_over_scalar("7"), 1);
+  EXPECT_GT(predicated_over_scalar("1024"), 1);
+}
+
 TEST(Reduction, EachKindIsOneMveInstruction) {
   struct Case {
     std::string element, sum, statement, instruction;
@@ -53,6 +63,9 @@ TEST(Reduction, EachKindIsOneMveInstruction) {
       {"uint16_t", "uint32_t", "s += (uint32_t)a[i] * b[i]", "vmlava.u16"},
       {"int16_t", "int64_t", "s += a[i] * b[i]", "vmlalva.s16"},
       {"uint32_t", "uint64_t", "s += (uint64_t)a[i] * b[i]", "vmlalva.u32"},
+      {"uint8_t", "uint32_t", "s += __builtin_abs(a[i] - b[i])", "vabd.u8"},
+      {"int8_t", "int64_t", "s += a[i] * b[i]", "vmlav.s8"},
+      {"uint8_t", "int64_t", "if (a[i] > s) s = a[i]", "vmaxv.u8"},
       {"int8_t", "int8_t", "if (a[i] < s) s = a[i]", "vminv.s8"},
       {"uint16_t", "uint16_t", "if (a[i] > s) s = a[i]", "vmaxv.u16"},
       {"int16_t", "int32_t", "if (a[i] > b[i]) s += a[i]", "vaddvat.s16"},
@@ -109,9 +122,12 @@ class RandomReductions : public testing::TestWithParam<std::string> {
   void add_accumulator(unsigned k, const std::string& element) {
     const std::string condition = pick({"", "", "if (b[i] > 3) ", "if (a[i] < b[i]) "});
     const bool is_sum = random_() % 3 != 0;
-    const std::string type = is_sum ? pick({"uint32_t", "uint32_t", "uint64_t"}) : pick({element, "int32_t"});
+    const std::string type = is_sum ? pick({"uint32_t", "uint32_t", "uint64_t"})
+                                    : pick({element, "int32_t", "uint32_t", "int64_t"});
     const std::string update =
-        is_sum ? pick({"s# += a[i]", "s# += (T)a[i] * (T)b[i]", "s# += 1", "s# -= b[i]", "s# ^= a[i]"})
+        is_sum ? pick({"s# += a[i]", "s# += (T)a[i] * (T)b[i]", "s# += 1",
+                       "s# += __builtin_abs((int16_t)a[i] - (int16_t)b[i])",
+                       "s# += (int16_t)a[i] * (int8_t)b[i]", "s# -= b[i]", "s# ^= a[i]"})
                : pick({"s# = (T)a[i] < s# ? (T)a[i] : s#", "s# = (T)a[i] > s# ? (T)a[i] : s#"});
     std::string statement;
     for (const char c : update)

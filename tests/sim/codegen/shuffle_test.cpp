@@ -187,7 +187,7 @@ TEST(Shuffle, RandomChannelLoopsKeepTheirResults) {
   const std::vector<std::string> statements{"s{0} += p[4 * i + {0}]", "s{0} += w[i] * p[4 * i + {0}]",
                                             "s{0} += w[n - 1 - i] * p[4 * i + {0}]",
                                             "out[{0} * n + i] = w[i] + p[4 * i + {0}]"};
-  std::mt19937 random(1);
+  std::mt19937 random(testing::GTEST_FLAG(random_seed) + 1);
   const auto pick = [&](const auto& choices) { return choices[random() % choices.size()]; };
   unsigned applied = 0;
   for (unsigned trial = 0; trial < 8; ++trial) {
