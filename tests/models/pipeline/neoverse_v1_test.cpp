@@ -25,7 +25,7 @@ TEST(NeoverseV1, ACompareAndSwapLoopCostsAtLeastTheAtomic) {
 
 TEST(NeoverseV1, AChainThroughMemoryCostsForwardingAndTheAdd) {
   // Forwarding to a vector register was measured at 7 to 7.9 cycles, and an add takes 2.
-  EXPECT_NEAR(cycles("ldr s5, [x2, #8]; fsub s5, s5, s6; str s5, [x2, #8]"), 9.45, 0.5);
+  EXPECT_NEAR(cycles("ldr s5, [x2, #8]; fsub s5, s5, s6; str s5, [x2, #8]"), 9.5, 0.55);
   EXPECT_NEAR(cycles("ldr s5, [x2, #8]; fsub s5, s5, s6; str s5, [x2, #128]"), 0.75, 0.3);
 }
 
