@@ -169,7 +169,8 @@ TEST(Building, SaysWhatIsMissing) {
   EXPECT_THAT(error("{sources: f.c, function: filter}"), HasSubstr("nothing defines 'helper'; add the file"));
   EXPECT_THAT(error("{sources: f.c, function: fliter}"), HasSubstr("did you mean 'filter'"));
   EXPECT_THAT(error("{sources: junk.o, function: f}"), HasSubstr("junk.o: not a sound ELF object"));
-  EXPECT_THAT(error("{sources: f.c, function: filter, architectures: thumb}"), HasSubstr("is for thumb"));
+  EXPECT_THAT(error("{sources: f.c, function: filter, architectures: thumb}"),
+              HasSubstr("is for thumb only"));
   bench.file("z.o", ExecutableBuilder(bench.workload("{sources: f.c, function: f}"), z15_target())
                         .compile(bench.path() / "f.c"));
   EXPECT_THAT(error("{sources: z.o, function: filter}"), HasSubstr("this object is for s390x, not aarch64"));
