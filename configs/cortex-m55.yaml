@@ -60,7 +60,8 @@ sources:
   llvm: "compiler: LLVM's Cortex-M55 model"
   slothy: "compiler: SLOTHY's Cortex-M55 model"
   m33: "estimate: as Jan Oleksiewicz measured on Cortex-M33, whose pairing rules are a subset"
-  falcon: "fitted: to the FALCON_M55 project's timings on STM32N657"
+  gathers: "compiler: rates from Arm's guide, which adds 4 cycles to the offsets of byte gathers; LLVM adds them to all"
+  falcon: "fitted: to the FALCON_M55 project's timing of Keccak on STM32N657; LLVM has latency 1"
   system: "estimate: the chip's designer chooses this, not Arm"
   unknown: "estimate: no figure is published"
 
@@ -112,8 +113,8 @@ rules:
   - {name: Long shift, opcodes: "MVE_{ASRL,LSLL}[ir] MVE_LSRL MVE_[SU]{Q,R,QR}SH[LR]*", uops: ALU, latency: 2, slots: 2, in_order: {overlaps: false}, source: guide}
   - {name: Load, opcodes: t2LDR* t2LDA*, uops: LS, latency: 2, slots: 2, class: load, in_order: {taken_penalty: 3}, source: guide}
   - {name: Store, opcodes: t2STR* t2STL*, uops: LS, latency: 2, reads: {store_data: 1}, slots: 2, class: store, source: guide}
-  - {name: Load multiple, opcodes: "t2LDM* tLDMIA tPOP VLDM* FLDMX* VLLDM*", uops: LS*transfers, latency: transfers + 1, slots: 2 * transfers, class: load, in_order: {overlaps: false}, source: guide}
-  - {name: Store multiple, opcodes: "t2STM* tSTMIA_UPD tPUSH VSTM* FSTMX* VLSTM*", uops: LS*transfers, reads: {store_data: 1}, slots: 2 * transfers, class: store, in_order: {overlaps: false}, source: guide}
+  - {name: Load multiple, opcodes: t2LDM* tLDMIA tPOP, uops: LS*transfers, latency: transfers + 1, slots: 2 * transfers, class: load, in_order: {overlaps: false}, source: guide}
+  - {name: Store multiple, opcodes: t2STM* tSTMIA_UPD tPUSH, uops: LS*transfers, reads: {store_data: 1}, slots: 2 * transfers, class: store, in_order: {overlaps: false}, source: guide}
   - {name: Clear multiple, opcodes: t2CLRM VSCCLRM*, uops: ["ALU*(listed_registers + 1) / 2"], latency: (listed_registers + 3) / 2, slots: "max(2, listed_registers + 1 & 254)", in_order: {overlaps: false}, source: guide}
   - {name: Hint, opcodes: "t2{HINT,DBG,AUT,BTI,PAC,PACBTI,CLREX} t2BF{i,ic,r,Li,Lr} t2PL[DI]*", slots: 2, source: guide}
   - {name: System register and coprocessor, opcodes: "t2M{RS,SR}_M tCPS t2TT* t2SG t2{CDP,MCR,MRC,MRRC,LDC,STC}*", uops: ALU, latency: 2, slots: 2, in_order: {overlaps: false}, source: llvm}
@@ -131,20 +132,23 @@ rules:
   - {name: FP double divide and square root, opcodes: VDIVD VSQRTD, uops: F*28, latency: 29, region: scalar-fp, slots: 56, source: guide}
   - {name: FP convert and select, opcodes: "VCVT* VRINT* VTO* V[SU][HIL]TO? V{ABS,NEG}[HSD] VFP_* VSEL* VINSH VMOVH", uops: F, latency: 2, region: scalar-fp, slots: 2, source: llvm}
   - {name: FP compare, opcodes: VCMP*, uops: F, region: scalar-fp, slots: 2, source: llvm}
-  - {name: FP move, opcodes: "VMOV[SD] FCONST? VMOVR{H,S,RD,RS}", uops: F, slots: 2, source: llvm}
+  - {name: FP move, opcodes: "VMOV[SD] FCONST? VMOVR[HS]", uops: F, slots: 2, source: llvm}
+  - {name: FP move to two integers, opcodes: "VMOVRR[DS]", uops: F, latency: 2, slots: 2, source: falcon}
   - {name: FP move from integer, opcodes: "VMOV{HR,SR,DRR,SRR}", uops: F, latency: 2, slots: 2, source: llvm}
+  - {name: FP load multiple, opcodes: VLDM* FLDMX* VLLDM*, uops: [LS*transfers + 1], latency: transfers + 1, slots: 2 * transfers + 2, class: load, in_order: {overlaps: false}, source: guide}
+  - {name: FP store multiple, opcodes: VSTM* FSTMX* VLSTM*, uops: [LS*transfers + 1], reads: {store_data: 1}, slots: 2 * transfers + 2, class: store, in_order: {overlaps: false}, source: guide}
   - {name: FP load, opcodes: VLDR*, uops: LS, latency: 2, slots: 2, class: load, source: guide}
   - {name: FP store, opcodes: VSTR*, uops: LS, reads: {store_data: 1}, slots: 2, class: store, source: guide}
   - {name: FP status, opcodes: FMSTAT VMRS* VMSR*, uops: SY, slots: 2, source: guide}
 
   # Vector memory. A write-back takes the integer pipe during the second tick.
   - {name: Vector gather of bytes, opcodes: MVE_VLDRBU8_rq, uops: LS*8, latency: 9, reads: {2: -4}, region: vector-load, slots: 14, class: mve_load, in_order: {lanes: 16}, source: guide}
-  - {name: Vector gather of halfwords, opcodes: "MVE_VLDR[BH][SU]16_rq*", uops: LS*4, latency: 5, reads: {2: -4}, region: vector-load, slots: 6, class: mve_load, in_order: {lanes: 8}, source: guide}
-  - {name: Vector gather of words, opcodes: "MVE_VLDR?[SU]{32,64}_rq*", uops: LS*2, latency: 3, reads: {2: -4}, region: vector-load, slots: 2, class: mve_load, in_order: {lanes: 4}, source: guide}
+  - {name: Vector gather of halfwords, opcodes: "MVE_VLDR[BH][SU]16_rq*", uops: LS*4, latency: 5, reads: {2: -4}, region: vector-load, slots: 6, class: mve_load, in_order: {lanes: 8}, source: gathers}
+  - {name: Vector gather of words, opcodes: "MVE_VLDR?[SU]{32,64}_rq*", uops: LS*2, latency: 3, reads: {2: -4}, region: vector-load, slots: 2, class: mve_load, in_order: {lanes: 4}, source: gathers}
   - {name: Vector gather from vector of addresses, opcodes: "MVE_VLDR*_qi*", uops: LS*2 I+1, latency: 2, results: {writeback: 2}, reads: {address: -4}, region: vector-load, slots: 2, class: mve_load, in_order: {lanes: 4}, source: llvm}
-  - {name: Vector scatter of bytes, opcodes: MVE_VSTRB8_rq, uops: LS*8, reads: {2: -4, store_data: 1}, slots: 14, class: mve_store, in_order: {lanes: 16}, source: guide}
-  - {name: Vector scatter of halfwords, opcodes: "MVE_VSTR[BH]16_rq*", uops: LS*4, reads: {2: -4, store_data: 1}, slots: 6, class: mve_store, in_order: {lanes: 8}, source: guide}
-  - {name: Vector scatter of words, opcodes: "MVE_VSTR?{32,64}_rq*", uops: LS*2, reads: {2: -4, store_data: 1}, slots: 2, class: mve_store, in_order: {lanes: 4}, source: guide}
+  - {name: Vector scatter of bytes, opcodes: MVE_VSTRB8_rq, uops: LS*8, reads: {2: -4, store_data: 1}, slots: 14, class: mve_store, in_order: {lanes: 16}, source: gathers}
+  - {name: Vector scatter of halfwords, opcodes: "MVE_VSTR[BH]16_rq*", uops: LS*4, reads: {2: -4, store_data: 1}, slots: 6, class: mve_store, in_order: {lanes: 8}, source: gathers}
+  - {name: Vector scatter of words, opcodes: "MVE_VSTR?{32,64}_rq*", uops: LS*2, reads: {2: -4, store_data: 1}, slots: 2, class: mve_store, in_order: {lanes: 4}, source: gathers}
   - {name: Vector scatter to vector of addresses, opcodes: "MVE_VSTR*_qi*", uops: LS*2 I+1, results: {writeback: 2}, reads: {address: -4, store_data: 1}, slots: 2, class: mve_store, in_order: {lanes: 4}, source: llvm}
   - {name: Vector load, opcodes: MVE_VLDR*, uops: LS*2 ALU@writeback+1, region: vector-load, slots: 2, class: mve_load, source: guide}
   - {name: Vector deinterleaving load, opcodes: "MVE_VLD[24]*", uops: LS*2 ALU@writeback+1, latency: 2, region: vector-load, slots: 2, class: mve_load, source: guide}

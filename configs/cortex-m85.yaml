@@ -161,10 +161,12 @@ rules:
   # Vector memory. No scalar issues during the second tick of an access, and nothing during a gather.
   - {name: Vector gather of bytes, opcodes: MVE_VLDRBU8_rq, uops: LDD*8, latency: 8, reads: {1: -1, 2: -2}, region: gather, slots: 16, class: mve_load, in_order: {lanes: 16, overlaps: false}, source: ra8}
   - {name: Vector gather of halfwords, opcodes: "MVE_VLDR[BH][SU]16_rq*", uops: LDD*4, latency: 4, reads: {1: -1, 2: -2}, region: gather, slots: 8, class: mve_load, in_order: {lanes: 8, overlaps: false}, source: ra8}
-  - {name: Vector gather of words, opcodes: "MVE_VLDR?[SU]{32,64}_rq* MVE_VLDR*_qi*", uops: LDD*2, latency: 2, results: {writeback: 5}, reads: {address: -2}, region: gather, slots: 4, class: mve_load, in_order: {lanes: 4, overlaps: false}, source: ra8}
+  - {name: Vector gather of words, opcodes: "MVE_VLDR?[SU]{32,64}_rq*", uops: LDD*2, latency: 2, reads: {1: -1, 2: -2}, region: gather, slots: 4, class: mve_load, in_order: {lanes: 4, overlaps: false}, source: ra8}
+  - {name: Vector gather from vector of addresses, opcodes: MVE_VLDR*_qi*, uops: LDD*2, latency: 2, results: {writeback: 5}, reads: {address: -2}, region: gather, slots: 4, class: mve_load, in_order: {lanes: 4, overlaps: false}, source: guide}
   - {name: Vector scatter of bytes, opcodes: MVE_VSTRB8_rq, uops: STD*8, reads: {1: -1, 2: -2, store_data: 2}, region: gather, slots: 16, class: mve_store, in_order: {lanes: 16, overlaps: false}, source: ra8}
   - {name: Vector scatter of halfwords, opcodes: "MVE_VSTR[BH]16_rq*", uops: STD*4, reads: {1: -1, 2: -2, store_data: 2}, region: gather, slots: 8, class: mve_store, in_order: {lanes: 8, overlaps: false}, source: ra8}
-  - {name: Vector scatter of words, opcodes: "MVE_VSTR?{32,64}_rq* MVE_VSTR*_qi*", uops: STD*2, results: {writeback: 5}, reads: {address: -2, store_data: 2}, region: gather, slots: 4, class: mve_store, in_order: {lanes: 4, overlaps: false}, source: ra8}
+  - {name: Vector scatter of words, opcodes: "MVE_VSTR?{32,64}_rq*", uops: STD*2, reads: {1: -1, 2: -2, store_data: 2}, region: gather, slots: 4, class: mve_store, in_order: {lanes: 4, overlaps: false}, source: ra8}
+  - {name: Vector scatter to vector of addresses, opcodes: MVE_VSTR*_qi*, uops: STD*2, results: {writeback: 5}, reads: {address: -2, store_data: 2}, region: gather, slots: 4, class: mve_store, in_order: {lanes: 4, overlaps: false}, source: guide}
   - {name: Vector load, opcodes: MVE_VLDR*, uops: LDD*2 SLOT0 SS+1, reads: {address: -1}, region: vector-load, class: mve_load, in_order: {position: last}, source: ra8}
   - {name: Vector deinterleaving load, opcodes: "MVE_VLD[24]*", uops: LDD*2 SLOT0 SS+1, latency: 3, reads: {address: -1, accumulator: 2}, region: vector-load, class: mve_load, in_order: {position: last}, source: guide}
   - {name: Vector store, opcodes: MVE_VSTR*, uops: STD*2 SLOT0 SS+1, reads: {address: -1, store_data: 2}, class: mve_store, in_order: {position: last}, source: ra8}

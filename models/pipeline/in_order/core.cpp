@@ -44,7 +44,7 @@ class InOrderCore final : public Pipeline {
   }
 
   void drain() override {
-    if (self_ != 0) fetch_.redirect({retired_ + 1, self_ - 1, Stage::retired, Cause::serialization});
+    if (self_ != 0) fetch_.redirect({retired_, self_ - 1, Stage::retired, Cause::serialization});
   }
 
   Cycle now() const override { return retired_; }

@@ -17,7 +17,8 @@ class Pipes {
  public:
   Pipes() { free_.fill(long_ago); }
 
-  /// Puts `issue` off until every micro-op has a port. A port that is only just free takes the blame.
+  /// Puts `issue` off until every micro-op has a port. A port that was held for several cycles and is only
+  /// just free shares the blame with the issue width, and is the one named.
   void wait(const TimedInstruction& timed, Edge& issue) const {
     for (const TimedInstruction::Claim& claim : timed.claims) {
       unsigned port = last_free(claim.choices[0]);
@@ -25,7 +26,7 @@ class Pipes {
         const unsigned other = last_free(claim.choices[choice]);
         if (free_[other] < free_[port]) port = other;
       }
-      if (free_[port] - claim.delay >= issue.cycle) issue = edge(port, claim.delay);
+      if (free_[port] - claim.delay + (held_[port] ? 1 : 0) > issue.cycle) issue = edge(port, claim.delay);
     }
   }
 
@@ -45,6 +46,7 @@ class Pipes {
         const int port = std::countr_zero(rest);
         free_[port] = begin + claim.hold + stall;
         users_[port] = self;
+        held_[port] = claim.hold > 1;
         busy_[port] += claim.hold;
       }
       if (uses != nullptr) *uses++ = {begin, *choice, claim.hold};
@@ -69,6 +71,7 @@ class Pipes {
 
   std::array<Cycle, max_ports> free_;
   std::array<Sequence, max_ports> users_{};
+  std::array<bool, max_ports> held_{};
   std::array<std::uint64_t, max_ports> busy_{};
 };
 

@@ -49,7 +49,7 @@ TEST(M55Scalar, MultipleTransfersMoveTwoRegistersACycle) {
   EXPECT_EQ(cycles("ldm r0, {r1-r6}; add.w r8, r8, #1"), 3 + 1);
   EXPECT_EQ(cycles("ldm r0, {r1-r7}; add.w r8, r8, #1"), 4 + 1);
   EXPECT_EQ(cycles("ldm r0, {r1-r6}; add.w r8, r6, #1"), 4 + 1);
-  EXPECT_EQ(cycles("vpush {d8-d15}; vpop {d0-d7}"), 8 + 8);
+  EXPECT_EQ(cycles("vpush {d8-d15}; vpop {d0-d7}"), 9 + 9);
 }
 
 TEST(M55Scalar, DividesAndDoublesBlockWhatFollows) {
