@@ -31,7 +31,6 @@ class InOrderCore final : public Pipeline {
         fetch_(setup),
         branches_(setup),
         slots_(setup.core.dispatch_width),
-        scoreboard_(setup.core),
         overlap_(setup.core.in_order->overlap),
         memory_(setup) {}
 
@@ -44,68 +43,85 @@ class InOrderCore final : public Pipeline {
   }
 
   void drain() override {
-    if (self_ != 0) fetch_.redirect({retired_, self_ - 1, Stage::retired, Cause::serialization});
+    if (self_ != 0) fetch_.redirect({retired_, {self_ - 1, Stage::retired, Cause::serialization}});
   }
 
   Cycle now() const override { return retired_; }
 
   Counters take_counters() override {
-    counters_.port_cycles = pipes_.take_busy_cycles();
+    pipes_.take_counters(counters_);
     memory_.take_counters(counters_);
     return std::exchange(counters_, {});
   }
 
  private:
-  // Inlined twice, so that a run with no listener works out cycles but not their causes.
+  // The stages are inlined, so that a run with no listener works out cycles but few of their causes, and an
+  // ordinary instruction skips the tests for branching, serializing and blocking.
   [[gnu::always_inline]] void step(const Executed& op, Event* event) {
-    const Instruction& instruction = *op.instruction;
     const TimedInstruction& timed =
-        timed_.get(instruction, [&](const Instruction& first) { return TimedInstruction(first, core_); });
-
-    const bool implied = branches_.implied(instruction);
-    const Edge fetched = fetch_.deliver(instruction, implied, self_, slots_.last());
-    const Edge dispatched =
-        dispatch(timed, fetched, instruction.control == ControlFlow::loop_end && !implied);
-    const Edge operands = scoreboard_.operands(timed);
-    const Edge issued = issue(op, timed, dispatched, operands);
-    const int stage =
-        static_cast<int>(std::max<Cycle>(operands.cycle - issued.cycle, timed.traits.earliest_stage));
-    const Stall stall = op.access_count == 0 ? Stall{} : access_memory(op, timed, issued.cycle);
-    const unsigned slot = slots_.take(timed, issued.cycle, self_, stall);
-    pipes_.take(timed, issued.cycle, stall.cycles, self_,
-                event != nullptr ? event->port_uses.data() : nullptr);
-    overlap_.note(instruction, timed, issued.cycle);
-    const Edge completed = complete(timed, issued.cycle, stage, operands, stall);
-    const bool mispredicted = instruction.control != ControlFlow::none && steer(op, timed, stage, implied);
-    const Edge retired = retire(timed, completed);
-
-    if (event != nullptr) {
-      event->op = &op;
-      event->timing = &timed.timing;
-      event->stamps = {fetched.stamp(self_), dispatched.stamp(self_), issued.stamp(self_),
-                       completed.stamp(self_), retired.stamp(self_)};
-      event->operands_ready = std::max(dispatched.cycle, operands.cycle - timed.traits.latest_stage);
-      event->port_use_count = timed.claims.size();
-      event->slot = slot;
-      event->mispredicted = mispredicted;
+        timed_.get(*op.instruction, [&](const Instruction& first) { return TimedInstruction(first, core_); });
+    if (timed.ordinary) [[likely]] {
+      step<true>(op, timed, event);
+    } else {
+      step<false>(op, timed, event);
     }
     ++self_;
   }
 
-  Edge dispatch(const TimedInstruction& timed, const Edge& fetched, bool opens_cycle) const {
+  template <bool ordinary>
+  [[gnu::always_inline]] void step(const Executed& op, const TimedInstruction& timed, Event* event) {
+    const bool implied = !ordinary && branches_.implied(*op.instruction);
+    const Edge fetched = fetch_.deliver(*op.instruction, implied, self_, slots_.last());
+    const Edge dispatched = dispatch<ordinary>(timed, fetched, implied);
+    const Cycle operands = scoreboard_.operands_ready(timed);
+    const Edge issued = issue(op, timed, dispatched, operands);
+    const Cycle stage = std::max<Cycle>(operands - issued.cycle, timed.traits.earliest_stage);
+    const unsigned slot = slots_.take(timed, issued.cycle, self_);
+    if (!ordinary && timed.issue_cycles > 1) slots_.block(timed);
+    const Stall stall = op.access_count == 0 ? Stall{} : access_memory(op, timed, issued.cycle);
+    pipes_.take(timed, issued.cycle, stall.cycles, self_,
+                event != nullptr ? event->port_uses.data() : nullptr);
+    overlap_.note(timed, issued.cycle);
+    const Edge completed = complete(timed, issued.cycle, stage, stall, event != nullptr);
+    const bool mispredicted = !ordinary && steer(op, timed, stage, implied);
+    const Edge retired = retire(completed);
+    if (!ordinary && timed.serializing)
+      slots_.hold_until({retired_, {self_, Stage::retired, Cause::serialization}});
+
+    if (event == nullptr) return;
+    event->op = &op;
+    event->timing = &timed.timing;
+    event->stamps = {fetched.stamp(self_), dispatched.stamp(self_), issued.stamp(self_),
+                     completed.stamp(self_), retired.stamp(self_)};
+    event->operands_ready = std::max(dispatched.cycle, operands - timed.traits.latest_stage);
+    event->port_use_count = timed.micro_ops;
+    event->slot = slot;
+    event->mispredicted = mispredicted;
+  }
+
+  /// A loop end that really executes has a cycle to itself.
+  template <bool ordinary>
+  [[gnu::always_inline]] Edge dispatch(const TimedInstruction& timed, const Edge& fetched,
+                                       bool implied) const {
+    const bool opens_cycle = !ordinary && timed.kind == Kind::loop_end && !implied;
     Edge dispatched = opens_cycle ? slots_.following() : slots_.next_free(timed);
-    dispatched.wait_for({fetched.cycle + fetch_.depth(), self_, Stage::fetched, Cause::flow});
-    if (timed.serializing) dispatched.wait_for({retired_, self_ - 1, Stage::retired, Cause::serialization});
+    dispatched.wait_for({fetched.cycle + fetch_.depth(), {self_, Stage::fetched, Cause::flow}});
+    if (!ordinary && timed.serializing) {
+      dispatched.wait_for({retired_, {self_ - 1, Stage::retired, Cause::serialization}});
+    }
     return dispatched;
   }
 
   [[gnu::always_inline]] Edge issue(const Executed& op, const TimedInstruction& timed, const Edge& dispatched,
-                                    const Edge& operands) const {
-    Edge issued{dispatched.cycle, self_, Stage::dispatched, Cause::flow};
+                                    Cycle operands) const {
+    Edge issued{dispatched.cycle, {self_, Stage::dispatched, Cause::flow}};
     pipes_.wait(timed, issued);
-    issued.wait_for(pipes_.idle(overlap_.excluded(*op.instruction, timed)));
-    issued.wait_for(operands.plus(-timed.traits.latest_stage));
-    if (op.instruction->loads) issued.wait_for(memory_.stored_bytes(op));
+    if (overlap_.excludes(timed)) [[unlikely]]
+      issued.wait_for(pipes_.idle(overlap_.vector_pipes()));
+    if (const Cycle in_time = operands - timed.traits.latest_stage; in_time > issued.cycle) {
+      issued = {in_time, scoreboard_.last_operand(timed, operands)};
+    }
+    memory_.wait_for_stores(op, issued);
     if (issued.cycle > slots_.last().cycle) issued.wait_for(slots_.following());
     return issued;
   }
@@ -113,35 +129,37 @@ class InOrderCore final : public Pipeline {
   Stall access_memory(const Executed& op, const TimedInstruction& timed, Cycle issued) {
     const LoadStoreUnit::Outcome outcome = memory_.access(op, timed, issued, self_);
     fetch_.yield(outcome.fetch_cycles);
+    if (outcome.stall.cycles != 0) slots_.freeze(outcome.stall);
     return outcome.stall;
   }
 
   /// `stage` is where it ran. If late operands pushed it down the pipeline, they explain its result.
-  [[gnu::always_inline]] Edge complete(const TimedInstruction& timed, Cycle issued, int stage,
-                                       const Edge& operands, const Stall& stall) {
-    const Cycle start = issued + stage + stall.cycles;
-    const Cycle results = start + timed.latency;
-    Edge completed{std::max(results, issued + stall.cycles + timed.port_cycles), self_, Stage::issued,
-                   Cause::latency};
+  [[gnu::always_inline]] Edge complete(const TimedInstruction& timed, Cycle issued, Cycle stage,
+                                       const Stall& stall, bool explained) {
+    const Cycle results = issued + stage + timed.latency;
+    const Cycle done = std::max(results, issued + timed.port_cycles);
+    const bool pushed = stage > timed.traits.earliest_stage && results == done;
+    Edge completed{done + stall.cycles, {self_, Stage::issued, Cause::latency}};
     if (stall.cycles != 0) {
-      completed.cause = stall.cause;
-      completed.resource = stall.resource;
-    } else if (stage > timed.traits.earliest_stage && results == completed.cycle) {
-      completed = operands.plus(timed.latency);
+      completed.origin = completed.origin.because(stall.cause, stall.resource);
+    } else if (pushed && explained) {
+      completed.origin = scoreboard_.last_operand(timed, issued + stage);
     }
-    scoreboard_.write(timed, start, self_,
-                      completed.cause == Cause::latency ? Stage::issued : Stage::completed);
-    counters_.micro_ops += timed.claims.size();
+    const Stage explains = pushed || stall.cycles != 0 ? Stage::completed : Stage::issued;
+    scoreboard_.write(timed, issued + stage + stall.cycles, self_, explains);
+    counters_.micro_ops += timed.micro_ops;
     return completed;
   }
 
   /// Sends fetch after a branch, later if it had to wait for its flags. Returns whether it was mispredicted.
-  bool steer(const Executed& op, const TimedInstruction& timed, int stage, bool implied) {
+  bool steer(const Executed& op, const TimedInstruction& timed, Cycle stage, bool implied) {
+    if (op.instruction->control == ControlFlow::none) return false;
     const BranchUnit::Outcome outcome = branches_.resolve(op, timed);
     if (outcome.penalty != 0) {
       const Cycle resolved = slots_.last().cycle + stage - timed.traits.earliest_stage;
-      fetch_.redirect({resolved + 1 + outcome.penalty - fetch_.depth(), self_, Stage::issued,
-                       outcome.mispredicted ? Cause::mispredict : Cause::taken_branch});
+      fetch_.redirect(
+          {resolved + 1 + outcome.penalty - fetch_.depth(),
+           {self_, Stage::issued, outcome.mispredicted ? Cause::mispredict : Cause::taken_branch}});
     } else if (op.taken || implied) {
       fetch_.redirect({});
     }
@@ -149,11 +167,10 @@ class InOrderCore final : public Pipeline {
     return outcome.mispredicted;
   }
 
-  Edge retire(const TimedInstruction& timed, const Edge& completed) {
-    Edge retired{completed.cycle + 1, self_, Stage::completed, Cause::flow};
-    retired.wait_for({retired_, self_ - 1, Stage::retired, Cause::flow});
+  [[gnu::always_inline]] Edge retire(const Edge& completed) {
+    Edge retired{completed.cycle + 1, {self_, Stage::completed, Cause::flow}};
+    retired.wait_for({retired_, {self_ - 1, Stage::retired, Cause::flow}});
     retired_ = retired.cycle;
-    if (timed.serializing) slots_.hold_until({retired_, self_, Stage::retired, Cause::serialization});
     return retired;
   }
 

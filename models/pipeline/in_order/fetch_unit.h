@@ -15,15 +15,17 @@ class FetchUnit {
  public:
   explicit FetchUnit(const PipelineSetup& setup)
       : shape_(setup.core.in_order->fetch),
+        capacity_(shape_.depth + shape_.queue),
         in_tcm_(setup.core.in_order->memory.code == InOrderMemory::Placement::tcm),
         bus_(setup.core.in_order->memory.l1_code, setup) {}
 
   /// When its bytes have arrived; an `implied` one needs none, unless a branch led to it.
   /// `issued` is the issue of the instruction before.
-  Edge deliver(const Instruction& instruction, bool implied, Sequence self, const Edge& issued) {
+  [[gnu::always_inline]] Edge deliver(const Instruction& instruction, bool implied, Sequence self,
+                                      const Edge& issued) {
     const std::uint64_t address = instruction.address;
     const int bytes = implied && !redirected_ ? 0 : instruction.size;
-    Edge fetched{arrived_, self - 1, Stage::fetched, Cause::flow};
+    Edge fetched{arrived_, {self - 1, Stage::fetched, Cause::flow}};
     if (redirected_) {
       buffered_ = -static_cast<int>(address & (shape_.bytes - 1));
       redirected_ = false;
@@ -33,13 +35,13 @@ class FetchUnit {
       buffered_ += static_cast<int>(shape_.bytes);
     }
     buffered_ -= bytes;
-    next_ = {next_.cycle, self, Stage::fetched, Cause::fetch_width};
+    next_ = {next_.cycle, {self, Stage::fetched, Cause::fetch_width}};
     return fetched;
   }
 
   /// The next instruction starts a new block, which is fetched no earlier than `earliest`.
   void redirect(const Edge& earliest) {
-    next_.cause = Cause::taken_branch;
+    next_.origin = next_.origin.because(Cause::taken_branch);
     next_.wait_for(earliest);
     redirected_ = true;
   }
@@ -50,20 +52,26 @@ class FetchUnit {
   unsigned depth() const { return shape_.depth; }
 
  private:
-  Edge fetch_block(std::uint64_t address, const Edge& issued) {
-    freed_[++blocks_ % freed_.size()] = {issued.cycle, issued.source, Stage::issued, Cause::fetch_width};
+  [[gnu::always_inline]] Edge fetch_block(std::uint64_t address, const Edge& issued) {
+    freed_[++blocks_ % freed_.size()] = issued;
     Edge fetched = next_;
-    fetched.wait_for(freed_[(blocks_ - shape_.depth - shape_.queue) % freed_.size()]);
-    if (!in_tcm_) [[unlikely]] {
-      const auto reply = bus_.access(OuterMemory::Request::fetch, address, shape_.bytes, fetched.cycle, 0);
-      fetched.wait_for({reply.ready, fetched.source, fetched.from, Cause::instruction_memory, reply.level});
-    }
+    const Edge& room = freed_[(blocks_ - capacity_) % freed_.size()];
+    if (room.cycle > fetched.cycle) fetched = {room.cycle, room.origin.because(Cause::fetch_width)};
+    if (!in_tcm_) [[unlikely]]
+      fetched = read_outside(address, fetched);
     arrived_ = fetched.cycle;
     next_ = fetched.plus(1);
     return fetched;
   }
 
+  [[gnu::noinline]] Edge read_outside(std::uint64_t address, Edge asked) {
+    const auto reply = bus_.access(OuterMemory::Request::fetch, address, shape_.bytes, asked.cycle, 0);
+    asked.wait_for({reply.ready, asked.origin.because(Cause::instruction_memory, reply.level)});
+    return asked;
+  }
+
   InOrderFetch shape_;
+  unsigned capacity_;  ///< blocks between fetch and issue
   bool in_tcm_;
   SystemBus bus_;
   Edge next_{.cycle = 0};  ///< the earliest fetch of another block

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <bit>
-#include <cstdint>
-
 #include "models/pipeline/in_order/edge.h"
 #include "models/pipeline/in_order/timed_instruction.h"
 
@@ -15,13 +12,11 @@ class IssueSlots {
 
   /// The first cycle with room for it. An instruction that takes no slot can always join the last.
   Edge next_free(const TimedInstruction& timed) const {
-    const unsigned slots = timed.timing.slots;
-    if (slots == 0) return last_;
-    if (used_ + slots > width_) return following_;
+    if (timed.slots == 0) return last_;
+    if (used_ + timed.slots > width_) return following_;
     if (!closed_ && timed.traits.position != InOrderTraits::Position::first) return last_;
-    Edge unpaired = following_;
-    if (unpaired.cause == Cause::dispatch_width) unpaired.cause = Cause::decode_group;
-    return unpaired;
+    if (following_.origin.cause() != Cause::dispatch_width) return following_;
+    return {following_.cycle, following_.origin.because(Cause::decode_group)};
   }
 
   /// The earliest of later cycles, which a stall puts off.
@@ -31,28 +26,28 @@ class IssueSlots {
   const Edge& last() const { return last_; }
 
   /// Returns its position in the cycle.
-  unsigned take(const TimedInstruction& timed, Cycle cycle, Sequence self, const Stall& stall) {
+  unsigned take(const TimedInstruction& timed, Cycle cycle, Sequence self) {
     if (cycle > last_.cycle) {
       used_ = count_ = 0;
       closed_ = false;
     }
-    used_ += timed.timing.slots;
-    closed_ = closed_ || timed.traits.position == InOrderTraits::Position::last;
-    last_ = {cycle, self, Stage::issued, Cause::flow};
-    Edge following{cycle + 1, self, Stage::issued, Cause::dispatch_width};
-    if (timed.issue_cycles > 1) [[unlikely]] {
-      if (!timed.claims.empty()) {
-        last_.cause = Cause::port;
-        last_.resource = std::countr_zero(timed.claims.front().choices[0]);
-      }
-      last_.cycle += timed.issue_cycles - 1;
-      following = last_.plus(1);
-    }
-    if (stall.cycles != 0) {
-      following = {following.cycle + stall.cycles, self, Stage::issued, stall.cause, stall.resource};
-    }
-    if (following.cycle >= following_.cycle) following_ = following;
+    used_ += timed.slots;
+    closed_ |= timed.traits.position == InOrderTraits::Position::last;
+    last_ = {cycle, {self, Stage::issued, Cause::flow}};
+    if (cycle + 1 >= following_.cycle) following_ = {cycle + 1, {self, Stage::issued, Cause::dispatch_width}};
     return count_++;
+  }
+
+  /// The latest instruction keeps the issue stage. The wait behind it is put down to its unit.
+  void block(const TimedInstruction& timed) {
+    if (!timed.claims.empty()) last_.origin = last_.origin.because(Cause::port, timed.claims.front().port);
+    last_.cycle += timed.issue_cycles - 1;
+    following_.wait_for(last_.plus(1));
+  }
+
+  /// The latest instruction stops the pipeline, once those that share its cycle have issued.
+  void freeze(const Stall& stall) {
+    following_.wait_for({last_.cycle + 1 + stall.cycles, last_.origin.because(stall.cause, stall.resource)});
   }
 
   /// Nothing more issues before `edge`.

@@ -31,12 +31,11 @@ LoadStoreUnit::LoadStoreUnit(const PipelineSetup& setup)
 
 Edge LoadStoreUnit::stored_bytes(const Executed& load) const {
   Edge ready;
-  if (shape_.store_to_load == 0) return ready;
   for (const Recent& store : stores_) {
     for (const MemoryAccess& access : load.accesses()) {
       if (!overlap(access, store.access)) continue;
       ready.wait_for(
-          {store.issue + shape_.store_to_load, store.sequence, Stage::issued, Cause::memory_dependence});
+          {store.issue + shape_.store_to_load, {store.sequence, Stage::issued, Cause::memory_dependence}});
     }
   }
   return ready;
@@ -63,7 +62,10 @@ LoadStoreUnit::Outcome LoadStoreUnit::access(const Executed& op, const TimedInst
       break;
   }
   if (!scattered && is_split(first)) outcome.stall.cycles += shape_.unaligned_penalty;
-  if (first.store) stores_[store_count_++ % stores_.size()] = {first, issue + outcome.stall.cycles, self};
+  if (first.store && shape_.store_to_load != 0) {
+    stores_[store_count_++ % stores_.size()] = {first, issue + outcome.stall.cycles, self};
+    stores_pending_until_ = issue + outcome.stall.cycles + shape_.store_to_load;
+  }
   return outcome;
 }
 
@@ -94,7 +96,7 @@ bool LoadStoreUnit::share_bank(const MemoryAccess& one, const MemoryAccess& othe
 unsigned LoadStoreUnit::neighbour_conflicts(const MemoryAccess& access, const TimedInstruction& timed,
                                             Cycle issue) {
   if (access.store) {
-    if (timed.vector) last_vector_store_ = {access, issue};
+    if (is_vector(timed.kind)) last_vector_store_ = {access, issue};
     return 0;
   }
   const bool paired = issue == last_load_.issue && share_bank(access, last_load_.access) &&

@@ -20,8 +20,10 @@ class LoadStoreUnit {
 
   explicit LoadStoreUnit(const PipelineSetup& setup);
 
-  /// The earliest issue of a load that needs the bytes of a recent store.
-  Edge stored_bytes(const Executed& load) const;
+  /// Puts off the issue of a load that needs the bytes of a recent store.
+  void wait_for_stores(const Executed& op, Edge& issue) const {
+    if (stores_pending_until_ > issue.cycle && op.instruction->loads) issue.wait_for(stored_bytes(op));
+  }
 
   Outcome access(const Executed& op, const TimedInstruction& timed, Cycle issue, Sequence self);
 
@@ -35,6 +37,7 @@ class LoadStoreUnit {
     Sequence sequence = 0;
   };
 
+  Edge stored_bytes(const Executed& load) const;
   Place place_of(std::uint64_t address) const;
   std::uint32_t first_banks(const MemoryAccess& access) const;
   bool share_bank(const MemoryAccess& one, const MemoryAccess& other) const;
@@ -50,6 +53,7 @@ class LoadStoreUnit {
   Recent last_vector_store_;
   std::array<Recent, 4> stores_;
   unsigned store_count_ = 0;
+  Cycle stores_pending_until_ = long_ago;
   OuterMemory::Reply write_buffer_free_;
   std::uint64_t cache_accesses_ = 0;
 };

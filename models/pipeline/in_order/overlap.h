@@ -10,47 +10,45 @@ class Overlap {
  public:
   explicit Overlap(const InOrderOverlap& shape) : shape_(shape) {}
 
-  /// The pipes that must be empty before it issues.
-  PortMask excluded(const Instruction& instruction, const TimedInstruction& timed) const {
-    const bool after_loop_end = vector_ended_loop_ && !timed.vector;
-    const bool out_of_step = out_of_step_ && timed.vector && kind_of(instruction) == Kind::arithmetic;
-    return !timed.traits.overlaps || after_loop_end || out_of_step ? shape_.vector_pipes : 0;
+  /// Whether it must wait for the vector pipes to empty.
+  bool excludes(const TimedInstruction& timed) const {
+    return timed.kind == excluded_ || !timed.traits.overlaps;
   }
 
-  void note(const Instruction& instruction, const TimedInstruction& timed, Cycle issue) {
-    vector_ended_loop_ =
-        !shape_.scalar_across_loop_end && after_vector_ && instruction.control == ControlFlow::loop_end;
-    after_vector_ = timed.vector;
-    if (timed.vector && shape_.load_store_parity) count_run(kind_of(instruction), issue);
+  PortMask vector_pipes() const { return shape_.vector_pipes; }
+
+  void note(const TimedInstruction& timed, Cycle issue) {
+    if (timed.kind == Kind::loop_end) [[unlikely]] {
+      if (!shape_.scalar_across_loop_end && is_vector(last_)) excluded_ = Kind::scalar;
+    } else if (!shape_.load_store_parity) {
+      excluded_ = Kind::none;
+    } else {
+      count_run(timed.kind, issue);
+    }
+    last_ = timed.kind;
   }
 
  private:
-  enum class Kind : std::uint8_t { arithmetic, load, store };
-
-  static Kind kind_of(const Instruction& instruction) {
-    return instruction.loads ? Kind::load : instruction.stores ? Kind::store : Kind::arithmetic;
-  }
-
   /// A run starts in step if the arithmetic before it overlapped, and afresh at a repeated load or store.
   void count_run(Kind kind, Cycle issue) {
-    if (kind == Kind::arithmetic) {
-      odd_ = issue != last_issue_ + 1;
-      out_of_step_ = false;
-    } else {
-      odd_ = kind == last_kind_ || !odd_;
-      out_of_step_ = odd_ && kind != last_kind_ && last_kind_ != Kind::arithmetic;
+    if (kind == Kind::scalar) {
+      if (excluded_ == Kind::scalar) excluded_ = Kind::none;
+      return;
     }
-    last_kind_ = kind;
-    last_issue_ = issue;
+    const bool arithmetic = kind == Kind::vector_arithmetic;
+    odd_ = arithmetic ? issue != last_vector_issue_ + 1 : kind == last_vector_ || !odd_;
+    const bool alternates = !arithmetic && kind != last_vector_ && last_vector_ != Kind::vector_arithmetic;
+    excluded_ = alternates && odd_ ? Kind::vector_arithmetic : Kind::none;
+    last_vector_ = kind;
+    last_vector_issue_ = issue;
   }
 
   InOrderOverlap shape_;
-  bool after_vector_ = false;
-  bool vector_ended_loop_ = false;
-  Kind last_kind_ = Kind::arithmetic;
-  Cycle last_issue_ = long_ago;
+  Kind excluded_ = Kind::none;
+  Kind last_ = Kind::none;
+  Kind last_vector_ = Kind::vector_arithmetic;
+  Cycle last_vector_issue_ = long_ago;
   bool odd_ = false;
-  bool out_of_step_ = false;
 };
 
 }  // namespace portent::in_order

@@ -4,8 +4,10 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <utility>
 
+#include "models/pipeline/counters.h"
 #include "models/pipeline/in_order/edge.h"
 #include "models/pipeline/in_order/timed_instruction.h"
 
@@ -15,64 +17,93 @@ namespace portent::in_order {
 /// A vector instruction holds its pipe for two ticks but the issue stage for one: that is the overlap.
 class Pipes {
  public:
-  Pipes() { free_.fill(long_ago); }
-
-  /// Puts `issue` off until every micro-op has a port. A port that was held for several cycles and is only
-  /// just free shares the blame with the issue width, and is the one named.
-  void wait(const TimedInstruction& timed, Edge& issue) const {
+  /// Puts `issue` off until every micro-op has a port. One that was held for several cycles is named even
+  /// when it ties with the issue width.
+  [[gnu::always_inline]] void wait(const TimedInstruction& timed, Edge& issue) const {
     for (const TimedInstruction::Claim& claim : timed.claims) {
-      unsigned port = last_free(claim.choices[0]);
-      for (unsigned choice = 1; choice < claim.choice_count; ++choice) {
-        const unsigned other = last_free(claim.choices[choice]);
-        if (free_[other] < free_[port]) port = other;
-      }
-      if (free_[port] - claim.delay + (held_[port] ? 1 : 0) > issue.cycle) issue = edge(port, claim.delay);
+      const unsigned port = claim.fixed ? claim.port : soonest(claim, issue.cycle + claim.delay);
+      const Cycle ready = ports_[port].free - claim.delay;
+      if (ready + (ports_[port].held ? 1 : 0) > issue.cycle) issue = {ready, blame(port)};
     }
   }
 
   /// When all of these ports are free.
-  Edge idle(PortMask ports) const { return ports == 0 ? Edge{} : edge(last_free(ports), 0); }
+  Edge idle(PortMask ports) const {
+    if (ports == 0) return {};
+    const unsigned port = last_free(ports);
+    return {ports_[port].free, blame(port)};
+  }
 
-  /// Takes the first free choice of each micro-op, and keeps it through a stall.
-  void take(const TimedInstruction& timed, Cycle issue, unsigned stall, Sequence self, PortUse* uses) {
+  /// Takes the first free choice of each micro-op, and keeps it through a stall. `uses` may be null.
+  [[gnu::always_inline]] void take(const TimedInstruction& timed, Cycle issue, unsigned stall, Sequence self,
+                                   PortUse* uses) {
     for (const TimedInstruction::Claim& claim : timed.claims) {
-      const Cycle start = issue + claim.delay;
-      const PortMask* choice = claim.choices;
-      const PortMask* const last = claim.choices + claim.choice_count - 1;
-      while (choice != last && free_[last_free(*choice)] > start) ++choice;
-      // Two micro-ops of one instruction may want the same port.
-      const Cycle begin = std::max(start, free_[last_free(*choice)]);
-      for (PortMask rest = *choice; rest != 0; rest &= rest - 1) {
-        const int port = std::countr_zero(rest);
-        free_[port] = begin + claim.hold + stall;
-        users_[port] = self;
-        held_[port] = claim.hold > 1;
-        busy_[port] += claim.hold;
+      Cycle start = issue + claim.delay;
+      const auto occupy = [&](Port& port) {
+        port = {start + claim.hold + stall, port.busy + claim.hold, self, claim.hold > 1};
+      };
+      PortMask taken = claim.choices.front();
+      if (claim.fixed) {
+        // An earlier micro-op of the same instruction may have the port.
+        start = std::max(start, ports_[claim.port].free);
+        occupy(ports_[claim.port]);
+      } else {
+        taken = choose(claim, start);
+        start = std::max(start, ports_[last_free(taken)].free);
+        for (PortMask rest = taken; rest != 0; rest &= rest - 1) occupy(ports_[std::countr_zero(rest)]);
       }
-      if (uses != nullptr) *uses++ = {begin, *choice, claim.hold};
+      if (uses != nullptr) *uses++ = {start, taken, claim.hold};
     }
   }
 
-  std::array<std::uint64_t, max_ports> take_busy_cycles() { return std::exchange(busy_, {}); }
+  void take_counters(Counters& counters) {
+    for (std::size_t port = 0; port < max_ports; ++port) {
+      counters.port_cycles[port] = std::exchange(ports_[port].busy, 0);
+    }
+  }
 
  private:
+  struct Port {
+    Cycle free = long_ago;
+    std::uint64_t busy = 0;
+    Sequence user = 0;
+    bool held = false;  ///< for more than a cycle
+  };
+
   unsigned last_free(PortMask ports) const {
     unsigned last = std::countr_zero(ports);
     for (ports &= ports - 1; ports != 0; ports &= ports - 1) {
       const unsigned port = std::countr_zero(ports);
-      if (free_[port] > free_[last]) last = port;
+      if (ports_[port].free > ports_[last].free) last = port;
     }
     return last;
   }
 
-  Edge edge(unsigned port, unsigned delay) const {
-    return {free_[port] - delay, users_[port], Stage::issued, Cause::port, static_cast<std::uint8_t>(port)};
+  /// The first choice that is free at `start`, or else the one that is free first.
+  PortMask choose(const TimedInstruction::Claim& claim, Cycle start) const {
+    PortMask best = claim.choices.front();
+    if (claim.choices.size() == 1) return best;
+    Cycle earliest = std::numeric_limits<Cycle>::max();
+    for (const PortMask choice : claim.choices) {
+      const Cycle free = ports_[last_free(choice)].free;
+      if (free <= start) return choice;
+      if (free < earliest) {
+        earliest = free;
+        best = choice;
+      }
+    }
+    return best;
   }
 
-  std::array<Cycle, max_ports> free_;
-  std::array<Sequence, max_ports> users_{};
-  std::array<bool, max_ports> held_{};
-  std::array<std::uint64_t, max_ports> busy_{};
+  unsigned soonest(const TimedInstruction::Claim& claim, Cycle start) const {
+    return last_free(choose(claim, start));
+  }
+
+  Origin blame(unsigned port) const {
+    return {ports_[port].user, Stage::issued, Cause::port, static_cast<std::uint8_t>(port)};
+  }
+
+  std::array<Port, max_ports> ports_{};
 };
 
 }  // namespace portent::in_order

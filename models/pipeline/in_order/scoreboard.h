@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -8,32 +9,40 @@
 
 namespace portent::in_order {
 
-/// When each register's latest value can be forwarded.
+/// When each register's latest value can be forwarded. A q register is four units, and while one write has
+/// filled them all, reading the first is enough.
 class Scoreboard {
  public:
-  explicit Scoreboard(const CoreDescription& core) : crossing_(core.crossing) {}
-
   /// The earliest issue at which it would find its operands in the stage that its rule describes.
-  Edge operands(const TimedInstruction& timed) const {
-    const unsigned region = timed.timing.region;
+  Cycle operands_ready(const TimedInstruction& timed) const {
     Cycle latest = long_ago;
-    RegisterId last = 0;
-    for (const TimedInstruction::Read& read : timed.reads) {
-      const Value& value = values_[read.id];
-      const Cycle ready = value.ready + crossing_[value.region][region] -
-                          ((read.from >> value.region & 1) != 0 ? read.late : 0);
-      if (ready > latest) {
-        latest = ready;
-        last = read.id;
+    for (const TimedInstruction::Read& read : timed.reads) latest = std::max(latest, arrival(read, read.id));
+    if ((timed.quads_read & split_) != 0) [[unlikely]] {
+      for (const TimedInstruction::Read& read : timed.reads) {
+        for (unsigned id = read.id; id < end_of(read); ++id) latest = std::max(latest, arrival(read, id));
       }
     }
-    return {latest, values_[last].producer, values_[last].from, Cause::operand, last};
+    return latest;
+  }
+
+  /// The operand that arrives at `ready`.
+  Origin last_operand(const TimedInstruction& timed, Cycle ready) const {
+    for (const TimedInstruction::Read& read : timed.reads) {
+      for (unsigned id = read.id; id < end_of(read); ++id) {
+        const Value& value = values_[id];
+        if (arrival(read, id) == ready) return {value.producer, value.from, Cause::operand, RegisterId(id)};
+      }
+    }
+    return {};
   }
 
   /// Latencies count from `start`. `from` is the producer's stage that explains that cycle.
   void write(const TimedInstruction& timed, Cycle start, Sequence self, Stage from) {
+    split_ = (split_ & ~timed.quads_filled) | timed.quads_split;
     for (const TimedInstruction::Write& write : timed.writes) {
-      values_[write.id] = {start + write.latency, self, write.region, from};
+      const Value value{start + write.latency, self, write.region, from};
+      values_[write.id] = value;
+      if (write.quad) std::fill_n(&values_[write.id + 1], quad_units - 1, value);
     }
   }
 
@@ -43,10 +52,19 @@ class Scoreboard {
     Sequence producer = 0;
     std::uint8_t region = 0;
     Stage from = Stage::issued;
+    std::uint16_t padding = 0;  ///< so that a copy is two whole words
   };
 
-  std::array<std::array<std::int8_t, max_regions>, max_regions> crossing_;
+  static unsigned end_of(const TimedInstruction::Read& read) {
+    return read.id + (read.quad ? quad_units : 1);
+  }
+
+  Cycle arrival(const TimedInstruction::Read& read, unsigned id) const {
+    return values_[id].ready + read.delay[values_[id].region];
+  }
+
   std::array<Value, max_registers> values_{};
+  QuadMask split_ = 0;
 };
 
 }  // namespace portent::in_order

@@ -1,11 +1,13 @@
 #include "models/pipeline/in_order/timed_instruction.h"
 
 #include <algorithm>
+#include <bit>
+#include <span>
 
 namespace portent::in_order {
 namespace {
 
-bool is_vector(const Instruction& instruction, const Target& target) {
+bool works_by_beats(const Instruction& instruction, const Target& target) {
   const auto whole_vector = [&](const OperandView& operand) {
     return operand.kind == OperandView::Kind::reg && operand.file == RegisterFile::vector &&
            operand.bits >= target.vector_bits;
@@ -16,32 +18,71 @@ bool is_vector(const Instruction& instruction, const Target& target) {
          std::ranges::any_of(instruction.writes, predicate);
 }
 
+Kind kind_of(const Instruction& instruction, const Target& target) {
+  if (instruction.control == ControlFlow::loop_end) return Kind::loop_end;
+  if (!works_by_beats(instruction, target)) return Kind::scalar;
+  return instruction.loads    ? Kind::vector_load
+         : instruction.stores ? Kind::vector_store
+                              : Kind::vector_arithmetic;
+}
+
+QuadMask quad_of(const RegisterUse& use) { return QuadMask{1} << use.id / quad_units; }
+
+bool opens_quad(std::span<const RegisterUse> uses) {
+  const RegisterUse& first = uses.front();
+  if (uses.size() < quad_units || first.id % quad_units != 0) return false;
+  for (unsigned unit = 1; unit < quad_units; ++unit) {
+    const RegisterUse& use = uses[unit];
+    if (use.id != first.id + unit || use.operand != first.operand || use.role != first.role) return false;
+  }
+  return true;
+}
+
+template <typename Visit>
+void for_each_register(std::span<const RegisterUse> uses, const Visit& visit) {
+  while (!uses.empty()) {
+    const bool quad = opens_quad(uses);
+    visit(uses.front(), quad);
+    uses = uses.subspan(quad ? quad_units : 1);
+  }
+}
+
 }  // namespace
 
 TimedInstruction::TimedInstruction(const Instruction& instruction, const CoreDescription& core)
     : timing(core.timing(instruction)) {
   traits = *timing.rule->in_order;
   taken_penalty = traits.taken_penalty.value_or(core.in_order->branches.taken_penalty);
-  vector = instruction.control == ControlFlow::none && is_vector(instruction, core.target);
+  kind = kind_of(instruction, core.target);
   serializing = timing.rule->serializing;
+  slots = timing.slots;
   issue_cycles = std::max(1U, (timing.slots + core.dispatch_width - 1) / core.dispatch_width);
+  micro_ops = timing.micro_ops.size();
+  ordinary = instruction.control == ControlFlow::none && !serializing && issue_cycles == 1;
 
   if (!timing.rule->breaks_dependence) {
-    for (const RegisterUse& use : instruction.reads) {
+    for_each_register(instruction.reads, [&](const RegisterUse& use, bool quad) {
       const ReadTiming read = timing.read_of(use.role, use.operand);
-      reads.push_back({read.from, read.late, use.id});
-    }
+      quads_read |= quad ? quad_of(use) : 0;
+      Read& entry = reads.emplace_back(Read{.id = use.id, .quad = quad});
+      for (std::size_t region = 0; region < max_regions; ++region) {
+        const int late = (read.from >> region & 1U) != 0 ? read.late : 0;
+        entry.delay[region] = static_cast<std::int16_t>(core.crossing[region][timing.region] - late);
+      }
+    });
   }
-  for (const RegisterUse& use : instruction.writes) {
-    writes.push_back({static_cast<std::uint16_t>(timing.latency_of(use.role, use.operand)), use.id,
-                      use.role == Role::writeback ? std::uint8_t{0} : timing.region});
-    latency = std::max<unsigned>(latency, writes.back().latency);
-  }
+  for_each_register(instruction.writes, [&](const RegisterUse& use, bool quad) {
+    const auto cycles = static_cast<std::uint16_t>(timing.latency_of(use.role, use.operand));
+    writes.push_back({cycles, use.id, use.role == Role::writeback ? std::uint8_t{0} : timing.region, quad});
+    latency = std::max<unsigned>(latency, cycles);
+    (quad ? quads_filled : quads_split) |= quad_of(use);
+  });
   port_cycles = issue_cycles;
   for (const MicroOp& micro_op : timing.micro_ops) {
     const std::vector<PortMask>& choices = core.port_groups[micro_op.group].choices;
-    claims.push_back(
-        {choices.data(), static_cast<std::uint16_t>(choices.size()), micro_op.delay, micro_op.hold});
+    claims.push_back({choices, static_cast<std::uint8_t>(std::countr_zero(choices.front())),
+                      choices.size() == 1 && std::has_single_bit(choices.front()), micro_op.delay,
+                      micro_op.hold});
     port_cycles = std::max<unsigned>(port_cycles, micro_op.delay + micro_op.hold);
   }
 }

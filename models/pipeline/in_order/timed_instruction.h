@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "models/description/description.h"
@@ -8,21 +10,33 @@
 
 namespace portent::in_order {
 
+/// An aligned run of this many RegisterIds, used alike, is tracked as one.
+inline constexpr unsigned quad_units = 4;
+using QuadMask = std::uint32_t;
+static_assert(max_registers / quad_units <= 32);
+
+/// What overlap depends on. A vector instruction works beat by beat, on a whole vector or a predicate.
+enum class Kind : std::uint8_t { none, scalar, loop_end, vector_arithmetic, vector_load, vector_store };
+
+constexpr bool is_vector(Kind kind) { return kind >= Kind::vector_arithmetic; }
+
 /// A static instruction with its rule applied, in the form that the stages read.
 struct TimedInstruction {
   struct Read {
-    RegionMask from = every_region;  ///< the producers to which `late` applies
-    std::int16_t late = 0;
+    std::array<std::int16_t, max_regions> delay{};  ///< added to a result's latency, by the region it is from
     RegisterId id = 0;
+    bool quad = false;
   };
   struct Write {
     std::uint16_t latency = 0;
     RegisterId id = 0;
     std::uint8_t region = 0;
+    bool quad = false;
   };
   struct Claim {
-    const PortMask* choices = nullptr;
-    std::uint16_t choice_count = 0;
+    std::span<const PortMask> choices;
+    std::uint8_t port = 0;  ///< the lowest of the first choice
+    bool fixed = false;     ///< that port is all that it can use
     std::uint16_t delay = 0;
     std::uint16_t hold = 1;
   };
@@ -33,12 +47,18 @@ struct TimedInstruction {
   std::vector<Read> reads;
   std::vector<Write> writes;
   std::vector<Claim> claims;
+  unsigned slots = 1;
   unsigned issue_cycles = 1;  ///< for which it keeps the issue stage
   unsigned port_cycles = 1;   ///< from issue until it has left its ports
   unsigned latency = 0;       ///< of its slowest result
   unsigned taken_penalty = 0;
-  bool vector = false;  ///< it works beat by beat, on a whole vector or a predicate
+  unsigned micro_ops = 0;
+  QuadMask quads_read = 0;
+  QuadMask quads_filled = 0;
+  QuadMask quads_split = 0;  ///< written in part
+  Kind kind = Kind::scalar;
   bool serializing = false;
+  bool ordinary = true;  ///< it does not branch, serialize or block issue
   Timing timing;
 };
 
