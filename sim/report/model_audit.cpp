@@ -66,6 +66,10 @@ std::string contrast(const std::string& ours, const std::string& theirs) {
 
 std::string whole(std::optional<int> value) { return value ? std::to_string(*value) : ""; }
 
+std::string ports_of(const InstructionFigures& figures) {
+  return figures.ports.empty() ? "none" : figures.ports;
+}
+
 std::string some_opcodes(std::span<const std::string> opcodes) {
   const std::size_t shown = std::min(opcodes.size(), opcodes_shown);
   return fmt::format("{}{}", fmt::join(opcodes.first(shown), " "),
@@ -97,7 +101,7 @@ void write_diff_text(const ModelDiff& diff, std::ostream& out) {
          contrast(whole(rule.ours.accumulator_latency), whole(theirs.accumulator_latency)),
          rule.theirs ? contrast(fmt::format("{:.2f}", rule.ours.cycles), fmt::format("{:.2f}", theirs.cycles))
                      : "",
-         rule.theirs ? rule.ours.ports + " / " + theirs.ports : "it has no timing"});
+         rule.theirs ? ports_of(rule.ours) + " / " + ports_of(theirs) : "no timing in " + diff.theirs});
   }
   out << '\n';
   write_wrapped(out, "", fmt::format("Each figure that differs, as {} / {}", diff.ours, diff.theirs));

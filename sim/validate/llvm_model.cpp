@@ -32,13 +32,16 @@ std::vector<unsigned> units_of(const llvm::MCSchedModel& model, unsigned resourc
   return units;
 }
 
-/// LLVM's tables repeat each use of a unit under every group that holds it; this names each use once.
+/// LLVM's tables repeat each use of a unit under every group or pipe that holds it; this names each use once.
 std::string spell_resources(const llvm::MCSchedModel& model, std::vector<llvm::MCWriteProcResEntry> uses) {
   std::ranges::stable_sort(uses, {},
                            [&](const auto& use) { return units_of(model, use.ProcResourceIdx).size(); });
   std::vector<std::string> words;
   for (auto use = uses.begin(); use != uses.end(); ++use) {
-    if (use->ReleaseAtCycle == 0) continue;
+    const auto inside = [&](const auto& other) {
+      return model.getProcResource(other.ProcResourceIdx)->SuperIdx == use->ProcResourceIdx;
+    };
+    if (use->ReleaseAtCycle == 0 || std::ranges::any_of(uses, inside)) continue;
     const char* name = model.getProcResource(use->ProcResourceIdx)->Name;
     words.push_back(use->ReleaseAtCycle == 1 ? std::string(name)
                                              : fmt::format("{}*{}", name, use->ReleaseAtCycle));

@@ -56,10 +56,10 @@ bool agree(const InstructionFigures& ours, const InstructionFigures& theirs) {
          (!theirs.accumulator_latency || ours.accumulator_latency == theirs.accumulator_latency);
 }
 
-std::string key_of(const std::optional<InstructionFigures>& figures) {
+std::string key_of(const std::optional<InstructionFigures>& figures, bool with_ports) {
   if (!figures) return "";
   return fmt::format("{} {} {} {}", figures->latency.value_or(-1), figures->accumulator_latency.value_or(-1),
-                     figures->cycles, figures->ports);
+                     figures->cycles, with_ports ? figures->ports : "");
 }
 
 /// The sample, and the same opcode with operands that reach each of its other rules.
@@ -86,9 +86,9 @@ void compare_instructions(const CoreDescription& core, const Rival& rival, Model
       if (theirs && agree(ours, *theirs) && (!rival.same_ports || ours.ports == theirs->ports)) continue;
       differs = true;
       const Rule& rule = *timed_by(core, form);
-      const auto group =
-          groups.try_emplace({rule.source.kind, &rule, key_of(ours), key_of(theirs)},
-                             RuleDifference{rule.name, rule.source, form.text, {}, ours, theirs});
+      const auto group = groups.try_emplace(
+          {rule.source.kind, &rule, key_of(ours, rival.same_ports), key_of(theirs, rival.same_ports)},
+          RuleDifference{rule.name, rule.source, form.text, {}, ours, theirs});
       group.first->second.opcodes.emplace_back(form.view.opcode);
     }
     ++diff.opcodes;

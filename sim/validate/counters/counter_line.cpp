@@ -104,7 +104,8 @@ std::optional<CounterLine> separated_line(const Fields& fields, char separator,
       continue;
     const auto rest = llvm::ArrayRef(fields).drop_front(at + 3).drop_until(is_digits);
     if (rest.size() < 2 && (separator == ' ' || at + 3 < fields.size())) return std::nullopt;
-    if (separator == ',' && rest.size() > 2 && is_digits(rest[1]) && is_digits(rest[2]))
+    // perf prints the percentage running with a fraction, so a whole number there is half of one.
+    if (separator == ',' && rest.size() > 2 && is_digits(rest[1].rtrim('%')) && is_digits(rest[2]))
       refuse_locale(location);
 
     CounterLine line{.event = fields[at + 2].str(), .value = value};

@@ -36,6 +36,16 @@ bool writes_back(const Instruction* sample) {
   return std::ranges::count(sample->writes, Role::writeback, &RegisterUse::role) > 0;
 }
 
+/// Loop mode cannot follow these addresses, but with offsets of zero they are all the base.
+bool has_vector_offsets(const Instruction& instruction) {
+  const auto addressed_by = [&](RegisterFile file) {
+    return std::ranges::any_of(instruction.reads, [&](const RegisterUse& read) {
+      return read.role == Role::address && read.file == file;
+    });
+  };
+  return addressed_by(RegisterFile::integer) && addressed_by(RegisterFile::vector);
+}
+
 /// Points the first address register of each instruction into the buffer, or every one, and clears the rest.
 void set_addresses(std::span<const Instruction> body, bool every, BenchLoop& loop) {
   RegisterSet set;
@@ -145,6 +155,7 @@ class Generator {
     std::map<const Instruction*, std::uint64_t> addresses;
     for (Batch batch = trace.next(); !batch.ops.empty(); batch = trace.next()) {
       for (const Executed& op : batch.ops) {
+        if (has_vector_offsets(*op.instruction)) continue;
         if (op.accesses().empty()) {
           if (op.instruction->loads || op.instruction->stores) return false;
           continue;
@@ -181,7 +192,9 @@ class Generator {
     if (body.empty()) return std::nullopt;
     const Case entry{.id = rule.name + "/" + name, .core = core_.name, .group = rule.name, .assembly = body};
     try {
-      const CaseLoop unplaced(entry, core_.target);
+      Case twice = entry;  // as the runner unrolls it
+      twice.assembly.insert(twice.assembly.end(), body.begin(), body.end());
+      const CaseLoop unplaced(twice, core_.target);
       const std::vector<Instruction>& instructions = unplaced.region().body;
       if (core_.timing(instructions.front()).rule != &rule) return std::nullopt;
       for (const bool every : {false, true}) {

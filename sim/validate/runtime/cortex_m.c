@@ -16,11 +16,14 @@ static volatile uint32_t* system_register(enum Register offset) {
   return (volatile uint32_t*)(uintptr_t)(0xe0000000 + offset);  // NOLINT(performance-no-int-to-ptr)
 }
 
+static void* before_loop[5];
+
 enum PortentOutcome portent_count(int64_t event, PortentLoop* loop, uintptr_t passes, uint64_t* count) {
   if (event != portent_cycles) return portent_no_counter;
   *system_register(debug_monitor_control) |= 1 << 24;
   *system_register(dwt_lock) = 0xc5acce55;
   *system_register(dwt_control) |= 1;
+  if (__builtin_setjmp(before_loop)) return portent_faulted;
   const uint32_t start = *system_register(dwt_cycles);
   loop(passes);
   *count = *system_register(dwt_cycles) - start;
@@ -50,9 +53,16 @@ static _Noreturn void stop(uint32_t status) {
   for (;;) semihost(exit_with_status, arguments);
 }
 
-static void on_fault(void) {
-  portent_complain("# a fault stopped the run\n");
-  stop(1);
+__attribute__((used)) static void abandon_loop(void) { __builtin_longjmp(before_loop, 1); }
+
+/// Returns to abandon_loop, by changing the program counter and the state that the fault stacked.
+__attribute__((naked)) static void on_fault(void) {
+  __asm__(
+      "ldr r0, =abandon_loop\n"
+      "bic r0, r0, #1\n"
+      "mov r1, #0x01000000\n"
+      "strd r0, r1, [sp, #24]\n"
+      "bx lr");
 }
 
 /// Loop and branch caching is off after reset, and the descriptions take it to be on.

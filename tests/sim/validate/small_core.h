@@ -24,10 +24,10 @@ counters:
   STALL_SLOT: {counts: front_end_stall_slots + back_end_stall_slots}
 rules:
   - {name: Nothing, opcodes: NOP, source: s}
-  - {name: Add, opcodes: ADDXr? SUBXr?, uops: I, source: s}
+  - {name: Add, opcodes: ADDXr* SUBXr*, uops: I, source: s}
   - {name: Multiply, opcodes: MADDXrrr, uops: I0, latency: 3, source: s}
-  - {name: FP add, opcodes: FADD?rr, uops: V, latency: 2, class: fp, source: s}
-  - {name: FP multiply, opcodes: FMUL?rr, uops: V, latency: 3, class: fp, source: s}
+  - {name: FP add, opcodes: FADDSrr FADDDrr, uops: V, latency: 2, class: fp, source: s}
+  - {name: FP multiply, opcodes: FMULSrr FMULDrr, uops: V, latency: 3, class: fp, source: s}
 )",
                                                      "small.yaml");
   return with_overrides(core, overrides);
