@@ -1,7 +1,9 @@
 #include "sim/codegen/modulo/kernel.h"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
+#include <utility>
 
 #include "sim/codegen/modulo/decode_groups.h"
 
@@ -65,14 +67,31 @@ std::vector<std::vector<unsigned>> precedences(const ModuloProblem& problem, con
   return before;
 }
 
-/// Older iterations come first, since their reads free registers; decode groups override that.
-std::vector<unsigned> preferred_order(const ModuloProblem& problem, const Schedule& schedule, int row) {
-  std::vector<unsigned> operations;
-  for (unsigned operation = 0; operation < schedule.cycles.size(); ++operation) {
-    if (schedule.cycles[operation] % schedule.ii == row) operations.push_back(operation);
+/// For each operation, the storage that it takes less what it frees. Last readers in one cycle share the
+/// credit.
+std::vector<double> register_growth(const ModuloProblem& problem, const Schedule& schedule) {
+  std::vector<double> growth(problem.operations.size(), 0);
+  for (const LoopValue& value : problem.values) {
+    if (!value.definition || value.uses.empty()) continue;
+    const auto cycle = [&](const LoopValue::Use& use) {
+      return schedule.cycles[use.operation] + static_cast<int>(use.distance) * schedule.ii;
+    };
+    const int last = cycle(std::ranges::max(value.uses, {}, cycle));
+    const auto last_readers = static_cast<double>(std::ranges::count(value.uses, last, cycle));
+    growth[*value.definition] += value.size;
+    for (const LoopValue::Use& use : value.uses) {
+      if (cycle(use) == last) growth[use.operation] -= value.size / last_readers;
+    }
   }
-  std::ranges::stable_sort(operations, std::greater{},
-                           [&](unsigned operation) { return schedule.stage(operation); });
+  return growth;
+}
+
+/// What frees registers comes first, then older iterations; decode groups override both.
+std::vector<unsigned> preferred_order(const ModuloProblem& problem, const Schedule& schedule,
+                                      const std::vector<double>& growth, std::vector<unsigned> operations) {
+  std::ranges::stable_sort(operations, {}, [&](unsigned operation) {
+    return std::pair(growth[operation], -schedule.cycles[operation]);
+  });
   if (problem.group_slots == 0) return operations;
 
   std::vector<DispatchNeed> needs;
@@ -155,8 +174,14 @@ bool arrange_kernel(const ModuloProblem& problem, Schedule& schedule) {
     return std::ranges::all_of(before[operation], [&](unsigned other) { return listed[other]; });
   };
   schedule.order.clear();
-  for (int row = 0; row < schedule.ii; ++row) {
-    for (std::vector<unsigned> waiting = preferred_order(problem, schedule, row); !waiting.empty();) {
+  std::map<int, std::vector<unsigned>> rows;
+  for (unsigned operation = 0; operation < schedule.cycles.size(); ++operation) {
+    rows[schedule.cycles[operation] % schedule.ii].push_back(operation);
+  }
+  const std::vector<double> growth = register_growth(problem, schedule);
+  for (const auto& [row, operations] : rows) {
+    for (std::vector<unsigned> waiting = preferred_order(problem, schedule, growth, operations);
+         !waiting.empty();) {
       const auto next = std::ranges::find_if(waiting, ready);
       if (next == waiting.end()) return false;
       listed[*next] = true;

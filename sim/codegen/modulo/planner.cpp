@@ -17,7 +17,7 @@ constexpr unsigned most_trials_at_one_ii = 3;
 constexpr unsigned most_stages = 32;
 /// Keeps a kernel within the reach of MVE's loop-end branch.
 constexpr unsigned most_kernel_instructions = 960;
-constexpr unsigned longest_ii = 4096;
+constexpr unsigned longest_ii = 512;
 
 /// Rough cycles for an instruction that the schedule did not foresee; they only rank plans against each
 /// other.
@@ -62,6 +62,10 @@ std::optional<std::string> Planner::adopt(std::optional<Schedule> schedule, int 
 
 std::optional<std::string> Planner::first_plan() {
   if (request_.most_iterations < 2) return "it never runs two whole iterations";
+  if (bounds_.least() > static_cast<int>(longest_ii)) {
+    return fmt::format("an iteration takes at least {} cycles, and the limit is {}", bounds_.least(),
+                       longest_ii);
+  }
   if (request_.ii) {
     if (*request_.ii > longest_ii)
       return fmt::format("II {} is above the limit of {}", *request_.ii, longest_ii);

@@ -4,6 +4,7 @@
 #include "sim/codegen/modulo/scheduler.h"
 
 #include <algorithm>
+#include <climits>
 #include <deque>
 #include <numeric>
 #include <random>
@@ -17,12 +18,22 @@ namespace portent::modulo {
 namespace {
 
 constexpr unsigned fresh_starts = 4;
-constexpr unsigned most_fresh_starts = 12;
+constexpr unsigned most_fresh_starts = 8;
 constexpr unsigned placements_per_operation = 8;
-constexpr unsigned repairs_per_operation = 12;
-constexpr unsigned fewest_repairs = 150;
-constexpr unsigned largest_repair = 6;
-constexpr unsigned placements_per_repair = 16;
+constexpr unsigned farthest_force = 3;
+
+constexpr unsigned repairs_per_operation = 10;
+constexpr unsigned fewest_repairs = 100;
+constexpr unsigned largest_repair = 8;
+constexpr unsigned placements_per_repair = 20;
+
+/// While registers are short, repairs go on for so many times longer, and at first may make things worse.
+constexpr unsigned extra_rounds = 3;
+constexpr unsigned first_tolerance = 60;
+constexpr int excess_weight = 30;
+
+/// What a register that is missing costs an iteration, roughly: a spill and a reload.
+constexpr int cycles_per_shortage = 2;
 
 class Scheduler {
  public:
@@ -47,7 +58,13 @@ class Scheduler {
     load(best_timetable_);
     Timetable::Cost cost = timetable_.cost();
     const unsigned repairs = std::max(fewest_repairs, repairs_per_operation * count_);
-    for (unsigned repair = 0; repair < repairs; ++repair) cost = try_repair(cost);
+    for (unsigned repair = 0; repair < repairs; ++repair) cost = try_repair(cost, 0);
+    const int within_reach = 4 * ii_;
+    const unsigned longer = extra_rounds * repairs;
+    for (unsigned left = longer; left > 0 && best_cost_.excess != 0 && best_cost_.excess <= within_reach;
+         --left) {
+      cost = try_repair(cost, first_tolerance * left / longer);
+    }
     return std::move(best_);
   }
 
@@ -90,7 +107,7 @@ class Scheduler {
     if (place_waiting(placements_per_operation * count_)) keep_if_best(timetable_.cost());
   }
 
-  Timetable::Cost try_repair(const Timetable::Cost& before) {
+  Timetable::Cost try_repair(const Timetable::Cost& before, unsigned tolerance) {
     moved_.clear();
     waiting_.clear();
     take_out(below(count_));
@@ -103,11 +120,12 @@ class Scheduler {
     if (below(2) == 0) {
       const unsigned first = waiting_.front();
       waiting_.pop_front();
-      force(first, candidates(first));
+      force(first, ideal_cycle(first, timetable_.window(first)));
     }
     if (place_waiting(placements_per_repair)) {
       const Timetable::Cost after = timetable_.cost();
-      if (after <= before) {
+      if (after.lifetimes - before.lifetimes + excess_weight * (after.excess - before.excess) <=
+          below(tolerance + 1)) {
         keep_if_best(after);
         return after;
       }
@@ -120,47 +138,58 @@ class Scheduler {
     for (; budget > 0 && !waiting_.empty(); --budget) {
       const unsigned operation = waiting_.front();
       waiting_.pop_front();
-      const std::vector<int> cycles = candidates(operation);
-      if (std::ranges::none_of(cycles, [&](int cycle) { return timetable_.place(operation, cycle); })) {
-        force(operation, cycles);
-      }
+      const Timetable::Window window = timetable_.window(operation);
+      const int ideal = ideal_cycle(operation, window);
+      if (!place_near(operation, ideal, window)) force(operation, ideal);
     }
     return waiting_.empty();
   }
 
-  /// At most one cycle for each row, the best first. Lifetimes are convex in the cycle, so walking outwards
-  /// from their minimum meets the cycles in order.
-  std::vector<int> candidates(unsigned operation) {
-    const Timetable::Window window = timetable_.window(operation);
-    const bool from_last = window.last != INT_MAX && (window.first == INT_MIN || below(2) == 0);
-    int best = from_last ? window.last : window.first != INT_MIN ? window.first : earliest_[operation];
-    const auto stretch = [&](int cycle) {
-      return cycle < window.first || cycle > window.last ? INT64_MAX : timetable_.stretch(operation, cycle);
-    };
-    for (const int step : {-1, 1}) {
-      while (stretch(best + step) < stretch(best)) best += step;
-    }
-    std::vector<int> cycles{best};
-    int low = best - 1;
-    int high = best + 1;
-    std::int64_t at_low = stretch(low);
-    std::int64_t at_high = stretch(high);
-    while (std::ssize(cycles) < ii_ && std::min(at_low, at_high) != INT64_MAX) {
-      if (at_low < at_high) {
-        cycles.push_back(low);
-        at_low = stretch(--low);
-      } else {
-        cycles.push_back(high);
-        at_high = stretch(++high);
-      }
-    }
-    return cycles;
+  std::int64_t stretch(unsigned operation, int cycle, const Timetable::Window& window) {
+    return cycle < window.first || cycle > window.last ? INT64_MAX : timetable_.stretch(operation, cycle);
   }
 
-  /// Takes one of the best cycles, or one beside it, from whatever is in the way.
-  void force(unsigned operation, const std::vector<int>& cycles) {
-    int cycle = cycles[below(below(cycles.size()) + 1)];
-    if (below(4) == 0) cycle += below(2) == 0 ? 1 : -1;
+  /// Lifetimes are convex in the cycle, so a descent in ever shorter steps finds their minimum.
+  int ideal_cycle(unsigned operation, const Timetable::Window& window) {
+    const bool from_last = window.last != INT_MAX && (window.first == INT_MIN || below(2) == 0);
+    int best = from_last ? window.last : window.first != INT_MIN ? window.first : earliest_[operation];
+    std::int64_t least = stretch(operation, best, window);
+    const int direction = from_last ? -1 : 1;
+    for (int step = 1; step > 0;) {
+      const std::int64_t there = stretch(operation, best + direction * step, window);
+      if (there < least && (step == 1 || there < stretch(operation, best + direction * (step - 1), window))) {
+        best += direction * step;
+        least = there;
+        step *= 2;
+      } else {
+        step /= 2;
+      }
+    }
+    return best;
+  }
+
+  /// Tries each row once, outwards from the ideal cycle, in the order of rising lifetimes.
+  bool place_near(unsigned operation, int ideal, const Timetable::Window& window) {
+    if (timetable_.place(operation, ideal)) return true;
+    int low = ideal - 1;
+    int high = ideal + 1;
+    std::int64_t at_low = stretch(operation, low, window);
+    std::int64_t at_high = stretch(operation, high, window);
+    while (high - low <= ii_ && std::min(at_low, at_high) != INT64_MAX) {
+      if (timetable_.place(operation, at_low < at_high ? low : high)) return true;
+      if (at_low < at_high) {
+        at_low = stretch(operation, --low, window);
+      } else {
+        at_high = stretch(operation, ++high, window);
+      }
+    }
+    return false;
+  }
+
+  /// Takes a cycle near the ideal one from whatever is in the way.
+  void force(unsigned operation, int ideal) {
+    const int reach = static_cast<int>(below(farthest_force + 1));
+    const int cycle = ideal + static_cast<int>(below(2 * reach + 1)) - reach;
     for (const unsigned other : timetable_.too_close(operation, cycle)) take_out(other);
     while (!timetable_.place(operation, cycle)) {
       const std::vector<unsigned> obstacles = timetable_.obstacles(operation, cycle);
@@ -218,14 +247,19 @@ std::optional<Schedule> schedule_at(const ModuloProblem& problem, int ii, std::u
 
 std::optional<Schedule> schedule_within_registers(const ModuloProblem& problem, int least_ii) {
   std::optional<Schedule> best;
-  unsigned least_shortage = 0;
+  std::pair<bool, int> best_cost;
+  unsigned least_shortage = UINT_MAX;
+  unsigned tries_without_relief = 0;
   const auto fits_at = [&](int ii) {
     std::optional<Schedule> schedule = schedule_at(problem, ii);
     if (!schedule) return false;
     const unsigned shortage = register_shortage(problem, *schedule);
-    if (!best || std::pair(shortage, ii) < std::pair(least_shortage, best->ii)) {
+    tries_without_relief = shortage < least_shortage ? 0 : tries_without_relief + 1;
+    least_shortage = std::min(least_shortage, shortage);
+    const std::pair cost(shortage != 0, ii + cycles_per_shortage * static_cast<int>(shortage));
+    if (!best || cost < best_cost) {
       best = std::move(schedule);
-      least_shortage = shortage;
+      best_cost = cost;
     }
     return shortage == 0;
   };
@@ -234,8 +268,8 @@ std::optional<Schedule> schedule_within_registers(const ModuloProblem& problem, 
   const int limit = std::max(least_ii, sequential_length(problem));
   int too_small = least_ii - 1;
   int enough = least_ii;
-  for (int step = 1; !fits_at(enough); step *= 2) {
-    if (enough == limit) return best;
+  for (int step = std::max(1, least_ii / 16); !fits_at(enough); step *= 2) {
+    if (enough == limit || tries_without_relief == 3) return best;
     too_small = enough;
     enough = std::min(enough + step, limit);
   }

@@ -12,7 +12,7 @@ namespace portent::modulo {
 std::optional<Schedule> schedule_at(const ModuloProblem& problem, int ii, std::uint32_t seed = 0);
 
 /// The schedule at the least interval, from `least_ii` on, whose live values fit the registers; if none
-/// does, the one that comes nearest.
+/// does, the one that would lose least to spills.
 std::optional<Schedule> schedule_within_registers(const ModuloProblem& problem, int least_ii);
 
 }  // namespace portent::modulo
