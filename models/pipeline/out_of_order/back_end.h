@@ -93,7 +93,7 @@ class BackEnd {
   Stamp select(const Flight& flight, Cycle dispatched, Stamp ready) {
     const bool pauses = flight.plan.power != 0 && governor_.charge(flight.plan.power, dispatched);
     const PlannedMicroOp& micro_op = pauses ? flight.plan.pausing : flight.plan.micro_ops.front();
-    const Route& route = queues_.route(0);
+    Route& route = queues_.route(0);
     const Occupant occupant(flight.number, false);
     if (flight.fused && shares_micro_op(flight)) [[unlikely]] {
       queues_.leave(route, ready.cycle, occupant);
@@ -121,14 +121,16 @@ class BackEnd {
   }
 
   /// Also raises `ready` to when the operands reach the port that it picks.
-  PortTable::Slot find_by_pipe(const Flight& flight, const PlannedMicroOp& micro_op, const Route& route,
+  PortTable::Slot find_by_pipe(const Flight& flight, const PlannedMicroOp& micro_op, Route& route,
                                Stamp& ready) {
     const Stamp earliest = ready;
     PortTable::Slot best;
     for (const PortMask& choice : route.choices) {
       Stamp arrives = earliest;
       defer(arrives, scoreboard_.ready_on(choice, flight.number, flight.plan.reads));
-      const PortTable::Slot slot = ports_.search({&choice, 1}, micro_op, arrives.cycle);
+      const PortTable::Slot slot = route.choices.size() == 1
+                                       ? ports_.find(route, micro_op, arrives.cycle)
+                                       : ports_.search({&choice, 1}, micro_op, arrives.cycle);
       if (best.ports != 0 && slot.cycle >= best.cycle) continue;
       best = slot;
       ready = arrives;
@@ -147,7 +149,7 @@ class BackEnd {
                                                                                       : plan.address_reads));
     }
     ready.cycle += micro_op.delay;
-    const Route& route = queues_.route(index);
+    Route& route = queues_.route(index);
     const PortTable::Slot slot = ports_.find(route, micro_op, ready.cycle);
     if (flight.event != nullptr && slot.cycle != ready.cycle)
       ready = ports_.blame(flight.number, ready, slot);
@@ -186,16 +188,11 @@ class BackEnd {
     const Plan& plan = flight.plan;
     const auto port = static_cast<std::uint8_t>(std::countr_zero(last_ports_));
     for (const PlannedWrite& write : plan.writes) {
-      Scoreboard::Value value{progress.start.cycle + write.latency,
-                              flight.number,
-                              plan.timing.region,
-                              write.latency == plan.latency ? Stage::completed : Stage::issued,
-                              port,
-                              static_cast<std::uint8_t>(std::min(write.latency, 255U))};
-      if (write.writeback) {
+      Scoreboard::Value value{
+          progress.start.cycle + write.latency, flight.number, write.region, write.lead, write.after, port};
+      if (write.writeback) [[unlikely]] {
         value.ready = progress.writeback + write.latency;
-        value.region = 0;
-        value.after = value.ready >= issued ? Stage::issued : Stage::dispatched;
+        if (value.ready < issued) value.after = Stage::dispatched;
       }
       scoreboard_.write(write.id, value);
     }

@@ -21,13 +21,10 @@ FrontEnd::FrontEnd(const PipelineSetup& setup)
 
 void FrontEnd::take_counters(Counters& counters) { counters.mispredicts = std::exchange(mispredicts_, 0); }
 
-Stamp FrontEnd::read_code(const Instruction& instruction, Stamp fetched) {
-  const std::uint64_t line = instruction.address & line_mask_;
-  if (std::exchange(line_, line) == line) return fetched;
-  const OuterMemory::Reply reply =
-      cache_.access(OuterMemory::Request::fetch, instruction.address, 1, fetched.cycle, 0);
-  defer(fetched, {reply.ready, fetched.distance, fetched.from, Cause::instruction_memory, reply.level});
-  return fetched;
+OuterMemory::Reply FrontEnd::read_code(std::uint64_t address, Cycle when) {
+  const std::uint64_t line = address & line_mask_;
+  if (std::exchange(line_, line) == line) return {.ready = when};
+  return cache_.access(OuterMemory::Request::fetch, address, 1, when, 0);
 }
 
 }  // namespace portent::out_of_order

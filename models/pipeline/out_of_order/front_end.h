@@ -22,7 +22,10 @@ class FrontEnd {
     if (op_cache_fills_ >= flight.plan.op_cache_expiry) {
       cost = decoded_cost_;
       flight.plan.op_cache_expiry = ++op_cache_fills_ + shape_.op_cache_entries;
-      if (!idealised_) fetched = read_code(*flight.op.instruction, fetched);
+      if (!idealised_) {
+        const OuterMemory::Reply line = read_code(flight.op.instruction->address, fetched.cycle);
+        defer(fetched, {line.ready, fetched.distance, fetched.from, Cause::instruction_memory, line.level});
+      }
     }
     if (fetched.cycle == cycle_ && cost > budget_) {
       fetched = {cycle_ + 1, 1, Stage::fetched, Cause::fetch_width};
@@ -61,7 +64,7 @@ class FrontEnd {
   void take_counters(Counters& counters);
 
  private:
-  Stamp read_code(const Instruction& instruction, Stamp fetched);
+  OuterMemory::Reply read_code(std::uint64_t address, Cycle when);
 
   FrontEndShape shape_;
   bool idealised_;

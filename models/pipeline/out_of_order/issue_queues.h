@@ -17,35 +17,40 @@ namespace portent::out_of_order {
 /// The queues in which micro-ops wait from dispatch to issue, and the choice of one for each micro-op.
 class IssueQueues {
  public:
-  explicit IssueQueues(const OutOfOrderStructure& structure);
+  explicit IssueQueues(const OutOfOrderStructure& structure) : release_delay_(structure.queue_release) {
+    room_.fill(std::numeric_limits<std::int16_t>::max());
+    for (std::size_t queue = 0; queue < structure.issue_queues.size(); ++queue) {
+      room_[queue] = static_cast<std::int16_t>(structure.issue_queues[queue].entries);
+    }
+  }
 
   /// Gives each micro-op a route and an entry, waiting for them where need be.
   Stamp enter(const Flight& flight, Stamp dispatched) {
     advance_to(dispatched.cycle);
-    const Route** bound = routes_.data();
+    Route** bound = routes_.data();
     for (const PlannedMicroOp& micro_op : flight.plan.micro_ops) {
       Steering& steering = *micro_op.steering;
-      const Route* route = &choose(steering);
-      while (room_[fullest_queue(*route)] + micro_op.overdraft <= 0) {
+      Route* route = choose(steering);
+      for (unsigned full = fullest_queue(*route); room_[full] + micro_op.overdraft <= 0;
+           full = fullest_queue(*route)) {
         advance_to(now_ + 1);
-        route = &choose(steering);
-        const unsigned queue = fullest_queue(*route);
-        dispatched = releases_[now_].last[queue].delays(flight.number, now_, Cause::issue_queue, queue);
+        const Route* blocked = std::exchange(route, choose(steering));
+        const unsigned freed = route == blocked ? full : route->queue;
+        dispatched = releases_[now_].last[freed].delays(flight.number, now_, Cause::issue_queue, freed);
       }
       for_each_queue(*route, [&](unsigned queue) { --room_[queue]; });
-      steering.turn = route + (round_robin_ ? 1 : 0) == steering.routes.data() + steering.routes.size() ? 0 : route - steering.routes.data() + (round_robin_ ? 1 : 0);
+      steering.favourite = route->successor;
       *bound++ = route;
     }
     return dispatched;
   }
 
   /// Of the latest instruction to enter.
-  const Route& route(std::size_t micro_op) const { return *routes_[micro_op]; }
+  Route& route(std::size_t micro_op) const { return *routes_[micro_op]; }
 
   void leave(const Route& route, Cycle issued, Occupant occupant) {
     const Cycle free = issued + release_delay_;
     releases_.cover(now_, free);
-    last_release_ = std::max(last_release_, free);
     Releases& releases = releases_[free];
     for_each_queue(route, [&](unsigned queue) {
       ++releases.count[queue];
@@ -63,7 +68,9 @@ class IssueQueues {
   template <typename Visit>
   static void for_each_queue(const Route& route, const Visit& visit) {
     visit(route.queue);
-    for (QueueMask rest = route.other_queues; rest != 0; rest &= rest - 1) visit(std::countr_zero(rest));
+    for (QueueMask rest = route.other_queues; rest != 0; rest &= rest - 1) [[unlikely]] {
+      visit(std::countr_zero(rest));
+    }
   }
 
   unsigned fullest_queue(const Route& route) const {
@@ -72,23 +79,22 @@ class IssueQueues {
     return fullest;
   }
 
-  const Route& choose(const Steering& steering) const {
-    const Route* best = &steering.routes[steering.turn];
-    if (round_robin_) return *best;
-    int most = room_[fullest_queue(*best)];
-    for (const Route& route : steering.routes) {
-      const int room = room_[fullest_queue(route)];
-      if (room <= most) continue;
-      most = room;
-      best = &route;
+  Route* choose(Steering& steering) const {
+    Route* best = steering.favourite;
+    if (!steering.by_load) return best;
+    int most = room_[best->queue];
+    for (Route& route : steering.routes) {
+      best = room_[route.queue] > most ? &route : best;
+      most = std::max<int>(most, room_[route.queue]);
     }
-    return *best;
+    return best;
   }
 
   void advance_to(Cycle cycle) {
     if (cycle == now_) return;
-    for (const Cycle last = std::min(cycle, last_release_); now_ < last;) {
+    for (const Cycle last = std::min<Cycle>(cycle, now_ + releases_.size()); now_ < last;) {
       const PerQueue freed = std::exchange(releases_[++now_].count, {});
+#pragma GCC unroll max_ports
       for (std::size_t queue = 0; queue < max_ports; ++queue) room_[queue] += freed[queue];
     }
     now_ = cycle;
@@ -97,19 +103,8 @@ class IssueQueues {
   PerQueue room_{};
   Ring<Releases> releases_{64};  ///< by cycle
   Cycle now_ = 0;
-  Cycle last_release_ = 0;
   unsigned release_delay_;
-  bool round_robin_;
-  std::array<const Route*, max_micro_ops> routes_{};
+  std::array<Route*, max_micro_ops> routes_{};
 };
-
-inline IssueQueues::IssueQueues(const OutOfOrderStructure& structure)
-    : release_delay_(structure.queue_release),
-      round_robin_(structure.port_binding == PortBinding::round_robin) {
-  room_.fill(std::numeric_limits<std::int16_t>::max());
-  for (std::size_t queue = 0; queue < structure.issue_queues.size(); ++queue) {
-    room_[queue] = static_cast<std::int16_t>(structure.issue_queues[queue].entries);
-  }
-}
 
 }  // namespace portent::out_of_order

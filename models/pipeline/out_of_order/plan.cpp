@@ -27,6 +27,17 @@ QueueMask queues_of(PortMask ports, const OutOfOrderStructure& structure) {
   return queues;
 }
 
+/// Among equally loaded queues the last one is kept, so that neighbours tend to go in pairs.
+void link_routes(Steering& steering, PortBinding binding) {
+  const bool rotates = binding == PortBinding::round_robin;
+  std::vector<Route>& routes = steering.routes;
+  for (std::size_t index = 0; index < routes.size(); ++index) {
+    routes[index].successor = &routes[rotates ? (index + 1) % routes.size() : index];
+  }
+  steering.favourite = routes.data();
+  steering.by_load = !rotates && routes.size() > 1;
+}
+
 Steering steer(const PortGroup& group, PortMask allowed, const OutOfOrderStructure& structure) {
   std::vector<PortMask> choices = group.choices;
   std::erase_if(choices, [&](PortMask choice) { return (choice & ~allowed) != 0; });
@@ -49,6 +60,7 @@ Steering steer(const PortGroup& group, PortMask allowed, const OutOfOrderStructu
     if (!std::ranges::all_of(route.choices, std::has_single_bit<PortMask>)) continue;
     for (const PortMask choice : route.choices) route.single_ports |= choice;
   }
+  link_routes(steering, structure.port_binding);
   return steering;
 }
 
@@ -90,6 +102,22 @@ void add_read(std::vector<PlannedRead>& reads, const PlannedRead& read) {
   std::ranges::transform(same->adjustment, read.adjustment, same->adjustment.begin(), std::ranges::max);
 }
 
+void plan_writes(const Instruction& instruction, Plan& plan) {
+  for (const RegisterUse& write : instruction.writes) {
+    const unsigned latency = plan.timing.latency_of(write.role, write.operand);
+    const bool writeback = write.role == Role::writeback;
+    plan.writes.push_back({.id = write.id,
+                           .writeback = writeback,
+                           .region = writeback ? std::uint8_t{0} : plan.timing.region,
+                           .lead = static_cast<std::uint8_t>(std::min(latency, 255U)),
+                           .latency = latency});
+    plan.latency = std::max(plan.latency, latency);
+  }
+  for (PlannedWrite& write : plan.writes) {
+    if (write.writeback || write.latency < plan.latency) write.after = Stage::issued;
+  }
+}
+
 void plan_memory(const Instruction& instruction, Plan& plan) {
   plan.store_data_late = std::max(plan.store_data_late + 1, plan.latency + (instruction.loads ? 1 : 0)) - 1;
   for (const RegisterUse& use : instruction.loads ? instruction.writes : instruction.reads) {
@@ -103,6 +131,7 @@ void plan_memory(const Instruction& instruction, Plan& plan) {
 
 Planner::Planner(const CoreDescription& core, PortMask allowed)
     : core_(core), structure_(*core.out_of_order) {
+  steering_.reserve(core.port_groups.size());
   for (const PortGroup& group : core.port_groups) steering_.push_back(steer(group, allowed, structure_));
 }
 
@@ -120,11 +149,7 @@ Plan Planner::plan(const Instruction& instruction) {
     ++plan.pausing.hold;
   }
   if (!rule.breaks_dependence) plan_reads(instruction, plan);
-  for (const RegisterUse& write : instruction.writes) {
-    const unsigned latency = plan.timing.latency_of(write.role, write.operand);
-    plan.writes.push_back({write.id, write.role == Role::writeback, latency});
-    plan.latency = std::max(plan.latency, latency);
-  }
+  plan_writes(instruction, plan);
   plan_claims(instruction, plan);
   plan_dispatch(plan);
   plan_memory(instruction, plan);
@@ -156,6 +181,7 @@ std::vector<PlannedMicroOp> Planner::plan_micro_ops(const Instruction& instructi
       instruction.writes, [](const RegisterUse& write) { return write.role != Role::writeback; });
   if (has_result && (last_main->steering->ports & structure_.one_result_per_cycle) != 0 &&
       timing.latency > last_main->expected) {
+    last_main->result_buses = structure_.one_result_per_cycle;
     last_main->result_after = timing.latency - last_main->expected;
   }
   return planned;

@@ -8,6 +8,7 @@
 #include "isa/instruction.h"
 #include "models/description/description.h"
 #include "models/description/out_of_order.h"
+#include "models/pipeline/event.h"
 
 namespace portent::out_of_order {
 
@@ -22,6 +23,8 @@ struct Route {
   QueueMask other_queues = 0;     ///< it also waits in these, to take their ports together
   PortMask single_ports = 0;      ///< all of `choices`, if each is one port; otherwise 0
   std::vector<PortMask> choices;  ///< picked among at issue
+  Route* successor = nullptr;     ///< the favourite once this one has been taken
+  Cycle full_until = 0;           ///< a shortcut for searches: no choice is free before this
 };
 
 /// The routes of one port group.
@@ -29,7 +32,8 @@ struct Steering {
   std::vector<Route> routes;
   PortMask ports = 0;
   unsigned choice_count = 0;
-  unsigned turn = 0;  ///< the route that is next in rotation
+  Route* favourite = nullptr;
+  bool by_load = false;  ///< a route with more room beats the favourite
 };
 
 struct PlannedMicroOp {
@@ -37,7 +41,8 @@ struct PlannedMicroOp {
   Task task = Task::main;
   unsigned delay = 0;
   unsigned hold = 1;
-  unsigned result_after = 0;  ///< cycles until it takes its port's result bus; 0 if it does not
+  PortMask result_buses = 0;  ///< the ports on which its result needs a cycle to itself
+  unsigned result_after = 0;  ///< cycles from its issue to that one
   /// When it issues on an idle core, counted from the instruction's issue. The latency allows for that.
   unsigned expected = 0;
   int overdraft = 0;  ///< entries beyond its queue's size, lest it wait for its own instruction to leave
@@ -51,6 +56,9 @@ struct PlannedRead {
 struct PlannedWrite {
   RegisterId id = 0;
   bool writeback = false;
+  std::uint8_t region = 0;
+  std::uint8_t lead = 0;           ///< the most by which a late reader can go before it is ready
+  Stage after = Stage::completed;  ///< the last stamp that is not later than the result
   unsigned latency = 0;
 };
 
@@ -94,6 +102,8 @@ class Planner {
  public:
   /// A micro-op that none of the `allowed` ports can take keeps all of its own.
   explicit Planner(const CoreDescription& core, PortMask allowed = every_port);
+  Planner(const Planner&) = delete;
+  Planner(Planner&&) = default;
 
   Plan plan(const Instruction& instruction);
 

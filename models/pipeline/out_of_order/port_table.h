@@ -13,7 +13,7 @@
 
 namespace portent::out_of_order {
 
-/// The cycles in which each port, and its result bus, is taken: one bit a cycle.
+/// The ports and result buses that are taken in each cycle from the latest dispatch on.
 class PortTable {
  public:
   struct Slot {
@@ -23,89 +23,69 @@ class PortTable {
 
   /// No later request is for an earlier cycle.
   void forget_before(Cycle cycle) {
-    if (block_of(cycle) != first_block_) [[unlikely]] {
-      forget_blocks_before(block_of(cycle));
+    if (cycle == first_) return;
+    for (const Cycle last = std::min(cycle, end_); first_ < last; ++first_) {
+      rows_[first_].busy = rows_[first_].results = 0;
     }
+    first_ = cycle;
+    end_ = first_ + static_cast<Cycle>(rows_.size());
   }
 
   /// The first slot on the route from that cycle on.
-  Slot find(const Route& route, const PlannedMicroOp& micro_op, Cycle earliest) {
-    if (route.single_ports != 0 && micro_op.hold == 1) [[likely]] {
-      blocks_.cover(first_block_, block_of(earliest + micro_op.result_after) + 2);
-      unsigned shortest = block_cycles;
-      unsigned best = 0;
-      PortMask rest = route.single_ports;
-      do {
-        const unsigned port = std::countr_zero(rest);
-        const unsigned wait = std::countr_one(blocked(port, earliest, micro_op.result_after));
-        best = wait < shortest ? port : best;
-        shortest = std::min(wait, shortest);
-      } while ((rest &= rest - 1) != 0);
-      if (shortest < block_cycles) [[likely]] {
-        return {earliest + shortest, PortMask{1} << best};
+  Slot find(Route& route, const PlannedMicroOp& micro_op, Cycle earliest) {
+    Cycle cycle = std::max(earliest, route.full_until);
+    const Cycle last = cycle + quick_look;
+    if (route.single_ports != 0 && micro_op.hold == 1 && last + micro_op.result_after < end_) [[likely]] {
+      for (; cycle != last; ++cycle) {
+        const PortMask free = route.single_ports & ~blocked(micro_op, cycle);
+        if (free != 0) return {cycle, free & -free};
       }
     }
-    return search(route.choices, micro_op, earliest);
+    return search_route(route, micro_op, cycle);
   }
 
   /// The same for any choices, and any hold.
   Slot search(std::span<const PortMask> choices, const PlannedMicroOp& micro_op, Cycle earliest);
 
   void take(const Slot& slot, const PlannedMicroOp& micro_op, Occupant occupant) {
+    const Cycle last = slot.cycle + micro_op.hold - 1;
+    for (Cycle cycle = slot.cycle; cycle != last; ++cycle) rows_[cycle].busy |= slot.ports;
+    rows_[slot.cycle + micro_op.result_after].results |= slot.ports & micro_op.result_buses;
+    Row& row = rows_[last];
+    row.busy |= slot.ports;
     PortMask rest = slot.ports;
     do {
       const unsigned port = std::countr_zero(rest);
-      Cycle cycle = slot.cycle;
-      do {
-        Block& block = blocks_[block_of(cycle)];
-        block.busy[port] |= bit_of(cycle);
-        block.occupants[port][offset_of(cycle)] = occupant;
-      } while (++cycle < slot.cycle + micro_op.hold);
-      if (micro_op.result_after != 0) {
-        const Cycle result = slot.cycle + micro_op.result_after;
-        blocks_[block_of(result)].results[port] |= bit_of(result);
-      }
+      row.occupants[port] = occupant;
       port_cycles_[port] += micro_op.hold;
     } while ((rest &= rest - 1) != 0);
     ++micro_ops_;
   }
 
   /// The stamp of a micro-op that could have gone at `ready`, and got that later slot.
-  [[gnu::pure]] Stamp blame(Sequence number, Stamp ready, Slot slot) const;
+  Stamp blame(Sequence number, Stamp ready, Slot slot) const;
 
   void take_counters(Counters& counters);
 
  private:
-  static constexpr unsigned block_cycles = 64;
-  using Bits = std::array<std::uint64_t, max_ports>;
-  struct Block {
-    Bits busy{};
-    Bits results{};
-    std::array<std::array<Occupant, block_cycles>, max_ports> occupants;
+  static constexpr Cycle quick_look = 8;
+
+  struct Row {
+    PortMask busy = 0;
+    PortMask results = 0;
+    std::array<Occupant, max_ports> occupants;  ///< of the ports whose hold ends in this cycle
   };
 
-  static std::uint64_t block_of(Cycle cycle) { return static_cast<std::uint64_t>(cycle) / block_cycles; }
-  static unsigned offset_of(Cycle cycle) { return static_cast<std::uint64_t>(cycle) % block_cycles; }
-  static std::uint64_t bit_of(Cycle cycle) { return std::uint64_t{1} << offset_of(cycle); }
-
-  /// Bit n stands for `first + n`.
-  std::uint64_t bits_from(const Bits Block::* bits, unsigned port, Cycle first) const {
-    const std::uint64_t low = (blocks_[block_of(first)].*bits)[port];
-    const std::uint64_t high = (blocks_[block_of(first) + 1].*bits)[port];
-    return static_cast<std::uint64_t>((static_cast<__uint128_t>(high) << block_cycles | low) >>
-                                      offset_of(first));
+  PortMask blocked(const PlannedMicroOp& micro_op, Cycle cycle) const {
+    return rows_[cycle].busy | (rows_[cycle + micro_op.result_after].results & micro_op.result_buses);
   }
 
-  std::uint64_t blocked(unsigned port, Cycle first, unsigned result_after) const {
-    const std::uint64_t busy = bits_from(&Block::busy, port, first);
-    return result_after == 0 ? busy : busy | bits_from(&Block::results, port, first + result_after);
-  }
+  Slot search_route(Route& route, const PlannedMicroOp& micro_op, Cycle earliest);
+  void reach(Cycle cycle);
 
-  Cycle first_free(PortMask ports, const PlannedMicroOp& micro_op, Cycle earliest);
-  void forget_blocks_before(std::uint64_t block);
-
-  Ring<Block> blocks_{4};
-  std::uint64_t first_block_ = 0;
+  Ring<Row> rows_{64};
+  Cycle first_ = 0;
+  Cycle end_ = static_cast<Cycle>(rows_.size());
   std::array<std::uint64_t, max_ports> port_cycles_{};
   std::uint64_t micro_ops_ = 0;
 };

@@ -12,13 +12,14 @@ namespace portent::out_of_order {
 /// The newest value of each architectural register: renaming leaves only true dependences.
 class Scoreboard {
  public:
+  /// See PlannedWrite.
   struct Value {
     Cycle ready = 0;
     Sequence producer = 0;
     std::uint8_t region = 0;
-    Stage after = Stage::fetched;  ///< the last of the producer's stamps that is not later than `ready`
+    std::uint8_t lead = 0;
+    Stage after = Stage::fetched;
     std::uint8_t port = 0;
-    std::uint8_t latency = 0;  ///< no operand is so late that its reader goes before its producer
   };
 
   /// When the last of the operands can be used.
@@ -62,8 +63,8 @@ class Scoreboard {
  private:
   Stamp arrival(Sequence number, const PlannedRead& read, int adjustment) const {
     const Value& value = values_[read.id];
-    const Stage from = adjustment < 0 ? std::min(value.after, Stage::issued) : value.after;
-    return {value.ready + std::max(adjustment, -value.latency), number - value.producer, from, Cause::operand,
+    const Stage from = adjustment < 0 && value.after == Stage::completed ? Stage::issued : value.after;
+    return {value.ready + std::max(adjustment, -value.lead), number - value.producer, from, Cause::operand,
             read.id};
   }
 

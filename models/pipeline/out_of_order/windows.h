@@ -35,7 +35,9 @@ class Window {
   /// Adds the latest `hold` to the occupancy figures.
   void count(unsigned entries, Cycle dispatched, Cycle retired) {
     entry_cycles_ += entries * (retired - dispatched);
-    while (freed_[taken_ - peak_ - 1].cycle > dispatched && peak_ < capacity_) ++peak_;
+    while (freed_[taken_ - peak_ - 1].cycle > dispatched) [[unlikely]] {
+      ++peak_;
+    }
   }
 
   struct Use {
