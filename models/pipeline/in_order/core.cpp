@@ -4,8 +4,8 @@
 //       ^                                   |
 //       +------------- BranchUnit <---------+
 //
-// An instruction is `dispatched` when it is next in line and a slot is free, and `issued` when its operands
-// and ports are ready too. Everything after it waits meanwhile.
+// An instruction is `dispatched` when it is next in line and a slot is free, and `issued` when its operands,
+// ports and memory are ready too. Everything after it waits meanwhile.
 
 #include <algorithm>
 #include <memory>
@@ -72,17 +72,16 @@ class InOrderCore final : public Pipeline {
   [[gnu::always_inline]] void step(const Executed& op, const TimedInstruction& timed, Event* event) {
     const bool implied = !ordinary && branches_.implied(*op.instruction);
     const Edge fetched = fetch_.deliver(*op.instruction, implied, self_, slots_.last());
-    const Edge dispatched = dispatch<ordinary>(timed, fetched, implied);
+    Edge dispatched = dispatch<ordinary>(timed, fetched, implied);
     const Cycle operands = scoreboard_.operands_ready(timed);
-    const Edge issued = issue(op, timed, dispatched, operands);
+    Edge issued = issue(op, timed, dispatched, operands);
+    if (op.access_count != 0) access_memory(op, timed, dispatched, issued);
     const Cycle stage = std::max<Cycle>(operands - issued.cycle, timed.traits.earliest_stage);
     const unsigned slot = slots_.take(timed, issued.cycle, self_);
     if (!ordinary && timed.issue_cycles > 1) slots_.block(timed);
-    const Stall stall = op.access_count == 0 ? Stall{} : access_memory(op, timed, issued.cycle);
-    pipes_.take(timed, issued.cycle, stall.cycles, self_,
-                event != nullptr ? event->port_uses.data() : nullptr);
+    pipes_.take(timed, issued.cycle, self_, event != nullptr ? event->port_uses.data() : nullptr);
     overlap_.note(timed, issued.cycle);
-    const Edge completed = complete(timed, issued.cycle, stage, stall, event != nullptr);
+    const Edge completed = complete(timed, issued.cycle, stage, event != nullptr);
     const bool mispredicted = !ordinary && steer(op, timed, stage, implied);
     const Edge retired = retire(completed);
     if (!ordinary && timed.serializing)
@@ -122,31 +121,27 @@ class InOrderCore final : public Pipeline {
       issued = {in_time, scoreboard_.last_operand(timed, operands)};
     }
     memory_.wait_for_stores(op, issued);
-    if (issued.cycle > slots_.last().cycle) issued.wait_for(slots_.following());
     return issued;
   }
 
-  Stall access_memory(const Executed& op, const TimedInstruction& timed, Cycle issued) {
-    const LoadStoreUnit::Outcome outcome = memory_.access(op, timed, issued, self_);
-    fetch_.yield(outcome.fetch_cycles);
-    if (outcome.stall.cycles != 0) slots_.freeze(outcome.stall);
-    return outcome.stall;
+  /// A stall is an edge of its own, from `dispatched`, which takes over whatever else held the instruction.
+  [[gnu::always_inline]] void access_memory(const Executed& op, const TimedInstruction& timed,
+                                            Edge& dispatched, Edge& issued) {
+    const auto [stall, fetch_cycles] = memory_.access(op, timed, issued.cycle, self_);
+    fetch_.yield(fetch_cycles);
+    if (stall.cycles == 0) return;
+    if (issued.origin.cause() != Cause::flow) dispatched = issued;
+    issued = {issued.cycle + stall.cycles, {self_, Stage::dispatched, stall.cause, stall.resource}};
   }
 
   /// `stage` is where it ran. If late operands pushed it down the pipeline, they explain its result.
   [[gnu::always_inline]] Edge complete(const TimedInstruction& timed, Cycle issued, Cycle stage,
-                                       const Stall& stall, bool explained) {
+                                       bool explained) {
     const Cycle results = issued + stage + timed.latency;
-    const Cycle done = std::max(results, issued + timed.port_cycles);
-    const bool pushed = stage > timed.traits.earliest_stage && results == done;
-    Edge completed{done + stall.cycles, {self_, Stage::issued, Cause::latency}};
-    if (stall.cycles != 0) {
-      completed.origin = completed.origin.because(stall.cause, stall.resource);
-    } else if (pushed && explained) {
-      completed.origin = scoreboard_.last_operand(timed, issued + stage);
-    }
-    const Stage explains = pushed || stall.cycles != 0 ? Stage::completed : Stage::issued;
-    scoreboard_.write(timed, issued + stage + stall.cycles, self_, explains);
+    Edge completed{std::max(results, issued + timed.port_cycles), {self_, Stage::issued, Cause::latency}};
+    const bool pushed = stage > timed.traits.earliest_stage && results == completed.cycle;
+    if (pushed && explained) completed.origin = scoreboard_.last_operand(timed, issued + stage);
+    scoreboard_.write(timed, issued + stage, self_, pushed ? Stage::completed : Stage::issued);
     counters_.micro_ops += timed.micro_ops;
     return completed;
   }

@@ -61,11 +61,4 @@ struct Edge {
   Stamp stamp(Sequence self) const { return origin.stamp(cycle, self); }
 };
 
-/// Cycles for which the whole pipeline stands still.
-struct Stall {
-  unsigned cycles = 0;
-  Cause cause = Cause::memory_conflict;
-  std::uint8_t resource = 0;
-};
-
 }  // namespace portent::in_order

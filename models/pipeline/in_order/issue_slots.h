@@ -15,11 +15,10 @@ class IssueSlots {
     if (timed.slots == 0) return last_;
     if (used_ + timed.slots > width_) return following_;
     if (!closed_ && timed.traits.position != InOrderTraits::Position::first) return last_;
-    if (following_.origin.cause() != Cause::dispatch_width) return following_;
     return {following_.cycle, following_.origin.because(Cause::decode_group)};
   }
 
-  /// The earliest of later cycles, which a stall puts off.
+  /// The first cycle that holds no instruction yet.
   const Edge& following() const { return following_; }
 
   /// The last cycle that the latest instruction spent in the issue stage.
@@ -34,7 +33,7 @@ class IssueSlots {
     used_ += timed.slots;
     closed_ |= timed.traits.position == InOrderTraits::Position::last;
     last_ = {cycle, {self, Stage::issued, Cause::flow}};
-    if (cycle + 1 >= following_.cycle) following_ = {cycle + 1, {self, Stage::issued, Cause::dispatch_width}};
+    following_ = {cycle + 1, {self, Stage::issued, Cause::dispatch_width}};
     return count_++;
   }
 
@@ -42,18 +41,15 @@ class IssueSlots {
   void block(const TimedInstruction& timed) {
     if (!timed.claims.empty()) last_.origin = last_.origin.because(Cause::port, timed.claims.front().port);
     last_.cycle += timed.issue_cycles - 1;
-    following_.wait_for(last_.plus(1));
-  }
-
-  /// The latest instruction stops the pipeline, once those that share its cycle have issued.
-  void freeze(const Stall& stall) {
-    following_.wait_for({last_.cycle + 1 + stall.cycles, last_.origin.because(stall.cause, stall.resource)});
+    following_ = last_.plus(1);
   }
 
   /// Nothing more issues before `edge`.
   void hold_until(const Edge& edge) {
-    last_ = following_ = edge;
-    used_ = count_ = 0;
+    last_ = edge;
+    following_ = edge.plus(1);
+    used_ = width_;
+    count_ = 0;
   }
 
  private:

@@ -48,7 +48,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::access(const Executed& op, const TimedInst
   Outcome outcome;
   switch (place_of(first.address)) {
     case Place::dtcm:
-      outcome.stall.cycles = neighbour_conflicts(first, timed, issue);
+      outcome.stall.cycles = neighbour_conflicts(first, issue);
       if (scattered) outcome.stall.cycles += lane_conflicts(op, timed);
       break;
     case Place::itcm:
@@ -62,16 +62,23 @@ LoadStoreUnit::Outcome LoadStoreUnit::access(const Executed& op, const TimedInst
       break;
   }
   if (!scattered && is_split(first)) outcome.stall.cycles += shape_.unaligned_penalty;
-  if (first.store && shape_.store_to_load != 0) {
-    stores_[store_count_++ % stores_.size()] = {first, issue + outcome.stall.cycles, self};
-    stores_pending_until_ = issue + outcome.stall.cycles + shape_.store_to_load;
-  }
+  remember({first, issue + outcome.stall.cycles, self}, timed);
   return outcome;
 }
 
 void LoadStoreUnit::take_counters(Counters& counters) {
   counters.l1_accesses = std::exchange(cache_accesses_, 0);
   counters.l1_refills = bus_.take_refills();
+}
+
+void LoadStoreUnit::remember(const Recent& recent, const TimedInstruction& timed) {
+  if (!recent.access.store) {
+    last_load_ = recent;
+    return;
+  }
+  if (is_vector(timed.kind)) last_vector_store_ = recent;
+  stores_[store_count_++ % stores_.size()] = recent;
+  stores_pending_until_ = recent.issue + shape_.store_to_load;
 }
 
 LoadStoreUnit::Place LoadStoreUnit::place_of(std::uint64_t address) const {
@@ -93,17 +100,12 @@ bool LoadStoreUnit::share_bank(const MemoryAccess& one, const MemoryAccess& othe
 }
 
 /// A load loses a cycle to a load of the same cycle, or to a store that is writing, in the same bank.
-unsigned LoadStoreUnit::neighbour_conflicts(const MemoryAccess& access, const TimedInstruction& timed,
-                                            Cycle issue) {
-  if (access.store) {
-    if (is_vector(timed.kind)) last_vector_store_ = {access, issue};
-    return 0;
-  }
+unsigned LoadStoreUnit::neighbour_conflicts(const MemoryAccess& access, Cycle issue) const {
+  if (access.store) return 0;
   const bool paired = issue == last_load_.issue && share_bank(access, last_load_.access) &&
                       access.address / word_bytes != last_load_.access.address / word_bytes;
   const bool written = shape_.store_hazard != 0 && issue == last_vector_store_.issue + shape_.store_hazard &&
                        share_bank(access, last_vector_store_.access);
-  last_load_ = {access, issue};
   return paired || written ? 1 : 0;
 }
 

@@ -9,8 +9,14 @@
 
 namespace portent::in_order {
 
-/// The data side: a banked TCM, the narrow instruction TCM, and the system bus. Whatever an access has to
-/// wait for stalls the whole pipeline.
+/// Cycles by which an access puts off its instruction, and so all after it.
+struct Stall {
+  unsigned cycles = 0;
+  Cause cause = Cause::memory_conflict;
+  std::uint8_t resource = 0;
+};
+
+/// The data side: a banked TCM, the narrow instruction TCM, and the system bus.
 class LoadStoreUnit {
  public:
   struct Outcome {
@@ -38,10 +44,11 @@ class LoadStoreUnit {
   };
 
   Edge stored_bytes(const Executed& load) const;
+  void remember(const Recent& recent, const TimedInstruction& timed);
   Place place_of(std::uint64_t address) const;
   std::uint32_t first_banks(const MemoryAccess& access) const;
   bool share_bank(const MemoryAccess& one, const MemoryAccess& other) const;
-  unsigned neighbour_conflicts(const MemoryAccess& access, const TimedInstruction& timed, Cycle issue);
+  unsigned neighbour_conflicts(const MemoryAccess& access, Cycle issue) const;
   unsigned lane_conflicts(const Executed& op, const TimedInstruction& timed) const;
   Stall wait_for_bus(const Executed& op, Cycle issue);
 

@@ -23,7 +23,9 @@ class Pipes {
     for (const TimedInstruction::Claim& claim : timed.claims) {
       const unsigned port = claim.fixed ? claim.port : soonest(claim, issue.cycle + claim.delay);
       const Cycle ready = ports_[port].free - claim.delay;
-      if (ready + (ports_[port].held ? 1 : 0) > issue.cycle) issue = {ready, blame(port)};
+      if (ready < issue.cycle) continue;
+      if (ready > issue.cycle || (ports_[port].held && issue.origin.cause() != Cause::port))
+        issue = {ready, blame(port)};
     }
   }
 
@@ -34,13 +36,12 @@ class Pipes {
     return {ports_[port].free, blame(port)};
   }
 
-  /// Takes the first free choice of each micro-op, and keeps it through a stall. `uses` may be null.
-  [[gnu::always_inline]] void take(const TimedInstruction& timed, Cycle issue, unsigned stall, Sequence self,
-                                   PortUse* uses) {
+  /// Takes the first free choice of each micro-op. `uses` may be null.
+  [[gnu::always_inline]] void take(const TimedInstruction& timed, Cycle issue, Sequence self, PortUse* uses) {
     for (const TimedInstruction::Claim& claim : timed.claims) {
       Cycle start = issue + claim.delay;
       const auto occupy = [&](Port& port) {
-        port = {start + claim.hold + stall, port.busy + claim.hold, self, claim.hold > 1};
+        port = {start + claim.hold, port.busy + claim.hold, self, claim.hold > 1};
       };
       PortMask taken = claim.choices.front();
       if (claim.fixed) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "tests/models/pipeline/in_order/cortex_m.h"
 #include "tests/models/pipeline/tiny_core.h"
@@ -193,19 +194,17 @@ TEST(M55Tcm, ALoadTwoCyclesAfterAStoreWaitsForItsBank) {
 
 TEST(M55Tcm, AnAccessAcrossAWordIsSplit) {
   const auto load = [](std::uint64_t address) {
-    return ScriptedRun(m55(), "ldrh.w r0, [r1]; nop.w", {{0, {address}}, {1}}).between(0, 1);
+    return ScriptedRun(m55(), "nop.w; ldrh.w r0, [r1]", {{0}, {1, {address}}}).between(0, 1);
   };
   EXPECT_EQ(load(dtcm + 1), 1);
   EXPECT_EQ(load(dtcm + 3), 2);
 }
 
 TEST(M55Tcm, AVectorLoadFromTheInstructionTcmTakesFourCycles) {
-  const std::string load = "vldrw.u32 q0, [r0]";
-  EXPECT_EQ(ScriptedRun(m55(), "udiv r1, r2, r3;" + repeated(load, 2), {{0}, {1, {itcm}}, {2, {dtcm}}})
-                .between(1, 2),
-            4);
-  EXPECT_EQ(ScriptedRun(m55(), repeated(load, 2), {{0, {itcm}}, {1, {dtcm}}}).between(0, 1), 4 + 1)
-      << "with an empty queue, fetch needs the same port";
+  EXPECT_EQ(ScriptedRun(m55(), "vldrw.u32 q0, [r0]", {{0, {dtcm}}, {0, {itcm}}}).between(0, 1), 4);
+  const std::vector<Step> steps(8, {0, {itcm}});
+  EXPECT_EQ(ScriptedRun(m55(), "vldrw.u32 q0, [r0]", steps).between(6, 7), 4 + 1)
+      << "fetch needs the same port";
 }
 
 TEST(M55OuterMemory, UncachedDataPaysItsWaitStates) {
@@ -224,11 +223,11 @@ TEST(M55OuterMemory, UncachedCodePaysItsWaitStates) {
 }
 
 TEST(M55OuterMemory, OnlyTheFirstLoadOfALineMisses) {
-  const ScriptedRun run(m55(), "ldr.w r0, [r1]; ldr.w r2, [r1, #4]; nop.w",
-                        {{0, {sram}}, {1, {sram + 4}}, {2}});
+  const ScriptedRun run(m55(), "nop.w; ldr.w r0, [r1]; ldr.w r2, [r1, #4]",
+                        {{0}, {1, {sram}}, {2, {sram + 4}}});
   EXPECT_EQ(run.between(0, 1), 1 + 3 + 3) << "3 wait states, and 3 more transfers of 8 bytes";
   EXPECT_EQ(run.between(1, 2), 1);
-  EXPECT_EQ(run.at(1, Stage::dispatched).cause, Cause::cache_miss);
+  EXPECT_EQ(run.at(1, Stage::issued).cause, Cause::cache_miss);
   EXPECT_EQ(run.counters().l1_refills, 1U);
 }
 
