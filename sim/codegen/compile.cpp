@@ -8,6 +8,7 @@
 #include <functional>
 #include <utility>
 
+#include "isa/support/cxx_names.h"
 #include "isa/support/error.h"
 #include "models/description/description.h"
 #include "sim/codegen/back_end.h"
@@ -17,6 +18,7 @@
 #include "sim/codegen/object.h"
 #include "sim/codegen/optimise.h"
 #include "sim/codegen/schedule/scheduling.h"
+#include "sim/codegen/scope.h"
 
 namespace portent {
 namespace {
@@ -44,10 +46,6 @@ struct OptimisedModule : Optimised {
 
 OptimisedModule optimised_module(const SourceModule& source, const Target& target, const Decisions& decisions,
                                  const CompileOptions& options, llvm::LLVMContext& context) {
-  if (!options.function.empty() && !llvm::is_contained(source.functions, options.function)) {
-    throw Error({source.file}, fmt::format("there is no function '{}'{}", options.function,
-                                           did_you_mean(options.function, source.functions)));
-  }
   for (Refusals refusals;;) {
     const std::size_t known = refusals.size();
     auto module = parse_module(source.bitcode, source.file, context);
@@ -61,8 +59,9 @@ void require_loop(const SourceModule& source, const CompileOptions& options,
   if (!options.loop || std::ranges::any_of(loops, &SteeredLoop::selected)) return;
   std::vector<std::string> known;
   for (const SteeredLoop& loop : loops) {
-    if (!options.function.empty() && loop.source.function != options.function) continue;
-    known.push_back(fmt::format("{} ({}, line {})", loop.source.id, loop.source.function, loop.source.line));
+    if (!loop.in_scope) continue;
+    known.push_back(
+        fmt::format("{} ({}, line {})", loop.source.id, source_name(loop.source.function), loop.source.line));
   }
   throw Error({source.file},
               fmt::format("there is no loop {}; {}{}", *options.loop,
@@ -81,24 +80,26 @@ std::string to_text(const llvm::Module& module) {
 
 Compiled compile(const SourceModule& source, const CoreDescription& core, const Decisions& decisions,
                  const CompileOptions& options) {
+  CompileOptions scope = options;
+  scope.function = function_symbol(source, options.function);
   Compiled compiled;
   with_llvm(source, [&](llvm::LLVMContext& context) {
-    const OptimisedModule optimised = optimised_module(source, core.target, decisions, options, context);
+    const OptimisedModule optimised = optimised_module(source, core.target, decisions, scope, context);
     require_loop(source, options, optimised.loops);
     const llvm::Module& module = *optimised.module;
     std::vector<DecisionRecord> records = optimised.rewrites;
 
     BackEndHooks hooks = options.hooks != nullptr ? *options.hooks : BackEndHooks{};
-    Scheduling scheduling(core, decisions, options);
+    Scheduling scheduling(core, decisions, scope);
     scheduling.install(hooks);
-    MachineCode code = decisions.pipeline == Pipelining::off
-                           ? run_back_end(module, core.target, hooks)
-                           : pipeline_loops(module, core, decisions, hooks, records);
+    const MachineCode code = decisions.pipeline == Pipelining::off
+                                 ? run_back_end(module, core.target, hooks)
+                                 : pipeline_loops(module, core, decisions, hooks, records);
 
     scheduling.report(records);
 
-    compiled = assemble_module(module, core.target, std::move(code), options.function);
-    compiled.decisions = decision_log(decisions, records, optimised.loops, compiled.loops);
+    compiled = assemble_module(module, core.target, code, scope.function);
+    compiled.decisions = decision_log(decisions, records, optimised.loops, code.loops);
     if (options.keep_ir) compiled.ir = to_text(module);
   });
   return compiled;
@@ -121,7 +122,8 @@ std::vector<SourceLoop> source_loops(const SourceModule& source, const Target& t
   std::vector<SourceLoop> loops;
   with_llvm(source, [&](llvm::LLVMContext& context) {
     for (const SteeredLoop& loop :
-         optimised_module(source, target, {}, {.function = function}, context).loops) {
+         optimised_module(source, target, {}, {.function = function_symbol(source, function)}, context)
+             .loops) {
       if (loop.selected) loops.push_back(loop.source);
     }
   });

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <string>
 
 namespace portent {
@@ -44,12 +45,12 @@ Outcome tail_outcome(const Decisions& decisions, const SteeredLoop& steered, con
 using Judge = Outcome (*)(const Decisions&, const SteeredLoop&, const EmittedLoop&);
 
 DecisionRecord steering_record(const std::string& name, Judge judge, const Decisions& decisions,
-                               std::span<const SteeredLoop> steered, std::span<const EmittedLoop> emitted) {
+                               std::span<const SteeredLoop> steered, std::span<const TaggedLoop> emitted) {
   DecisionRecord record = without_loops(name);
-  for (const EmittedLoop& loop : emitted) {
-    const SteeredLoop& source = steered[loop.source.id - 1];
-    if (!source.selected || loop.role != LoopRole::main) continue;
-    const Outcome outcome = judge(decisions, source, loop);
+  for (const TaggedLoop& tagged : emitted) {
+    const EmittedLoop& loop = tagged.loop;
+    if (!tagged.tag.selected || !tagged.tag.main) continue;
+    const Outcome outcome = judge(decisions, steered[loop.source.id - 1], loop);
     const std::string why = outcome.as_asked
                                 ? fmt::format("{} element{} an iteration", loop.elements_per_iteration,
                                               loop.elements_per_iteration == 1 ? "" : "s")
@@ -89,7 +90,7 @@ void note(DecisionRecord& record, const SourceLoop& loop, bool applied, const st
 
 std::vector<DecisionRecord> decision_log(const Decisions& decisions, std::span<const DecisionRecord> reported,
                                          std::span<const SteeredLoop> steered,
-                                         std::span<const EmittedLoop> emitted) {
+                                         std::span<const TaggedLoop> emitted) {
   static const std::map<std::string, Judge> judges{
       {"vectorize", vectorize_outcome}, {"unroll", unroll_outcome}, {"tail", tail_outcome}};
   std::vector<DecisionRecord> records;

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "sim/codegen/back_end.h"
 #include "sim/codegen/steering.h"
 
 namespace portent {
@@ -19,6 +20,6 @@ void note(DecisionRecord& record, const SourceLoop& loop, bool applied, const st
 /// `reported`; those that steer LLVM are read off the loops that it emitted.
 std::vector<DecisionRecord> decision_log(const Decisions& decisions, std::span<const DecisionRecord> reported,
                                          std::span<const SteeredLoop> steered,
-                                         std::span<const EmittedLoop> emitted);
+                                         std::span<const TaggedLoop> emitted);
 
 }  // namespace portent

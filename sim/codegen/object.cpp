@@ -63,9 +63,9 @@ void place(const llvm::Module& module, const std::vector<TaggedLoop>& loops, con
 
 }  // namespace
 
-Compiled assemble_module(const llvm::Module& module, const Target& target, MachineCode code,
+Compiled assemble_module(const llvm::Module& module, const Target& target, const MachineCode& code,
                          const std::string& function) {
-  Compiled compiled{.assembly = std::move(code.assembly)};
+  Compiled compiled{.assembly = code.assembly};
   const auto machine = make_target_machine(module, target);
   const llvm::Target& back_end = machine->getTarget();
   const llvm::Triple& triple = machine->getTargetTriple();

@@ -18,6 +18,7 @@
 #include "sim/codegen/llvm_host.h"
 #include "sim/codegen/loop_tag.h"
 #include "sim/codegen/rewrite/rewrite.h"
+#include "sim/codegen/scope.h"
 
 namespace portent {
 namespace {
@@ -56,6 +57,15 @@ LoopSite site_of(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses,
            .sve2 = has(llvm::Triple::aarch64, "+sve2"),
            .mve = has(llvm::Triple::thumb, "+mve")}};
 }
+
+struct MarkScope : llvm::PassInfoMixin<MarkScope> {
+  const std::string& symbol;
+
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) const {
+    mark_scope(module, symbol);
+    return llvm::PreservedAnalyses::all();
+  }
+};
 
 struct EnterLoops : llvm::PassInfoMixin<EnterLoops> {
   Steering& steering;
@@ -142,11 +152,16 @@ RewriteResult attempt(const Rewrite& rewrite, const LoopSite& site, const Steere
 
 class Optimiser {
  public:
-  Optimiser(llvm::Module& module, const Target& target, Steering& steering)
+  Optimiser(llvm::Module& module, const Target& target, const CompileOptions& scope, Steering& steering)
       : module_(module),
         machine_(make_target_machine(module, target)),
         builder_(machine_.get(), tuning_for(read_settings(module)), std::nullopt, &callbacks_) {
     attach(steering, callbacks_);
+    // After inlining, so that only the calls that remain widen the scope.
+    builder_.registerOptimizerEarlyEPCallback(
+        [&](llvm::ModulePassManager& passes, llvm::OptimizationLevel, llvm::ThinOrFullLTOPhase) {
+          passes.addPass(MarkScope{{}, scope.function});
+        });
     builder_.registerVectorizerStartEPCallback(
         [&](llvm::FunctionPassManager& passes, llvm::OptimizationLevel) {
           passes.addPass(llvm::LoopSimplifyPass());
@@ -225,7 +240,7 @@ Optimised optimise(llvm::Module& module, const Target& target, const Decisions& 
   Optimised result;
   {
     const ErrorTrap trap(context);
-    Optimiser optimiser(module, target, steering);
+    Optimiser optimiser(module, target, scope, steering);
     optimiser.run_default_pipeline();
     for (llvm::Function& function : module) {
       if (!function.isDeclaration()) steering.choose_main_loops(function);

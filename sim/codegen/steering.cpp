@@ -14,6 +14,7 @@
 
 #include "sim/codegen/loop_metadata.h"
 #include "sim/codegen/rewrite/rewrite.h"
+#include "sim/codegen/scope.h"
 
 namespace portent {
 namespace {
@@ -119,9 +120,9 @@ bool Steering::enter(const LoopSite& site) {
   const llvm::DebugLoc start = loop.getStartLoc();
   const SourceLoop source{static_cast<unsigned>(loops_.size()) + 1,
                           loop.getHeader()->getParent()->getName().str(), start ? start.getLine() : 0};
-  const bool selected = (scope_.function.empty() || scope_.function == source.function) &&
-                        scope_.loop.value_or(source.id) == source.id;
-  loops_.push_back({.source = source, .selected = selected});
+  const bool covered = in_scope(*loop.getHeader()->getParent());
+  const bool selected = covered && scope_.loop.value_or(source.id) == source.id;
+  loops_.push_back({.source = source, .in_scope = covered, .selected = selected});
   write_tag(loop, {.source = source.id, .line = source.line, .selected = selected});
   if (!selected) return false;
   const bool reduces =
@@ -233,7 +234,7 @@ void Steering::choose_main_loops(llvm::Function& function) const {
 
 bool Steering::allows_block_vectorizer(const llvm::Function& function) const {
   if (decisions_.vectorize != VectorWidth{}) return true;
-  if (!scope_.loop) return !scope_.function.empty() && function.getName() != scope_.function;
+  if (!scope_.loop) return !in_scope(function);
   return llvm::none_of(loops_, [&](const SteeredLoop& loop) {
     return loop.selected && loop.source.function == function.getName();
   });

@@ -23,6 +23,7 @@ struct LoopTag;
 /// What LLVM's loop passes said of one source loop.
 struct SteeredLoop {
   SourceLoop source;
+  bool in_scope = false;  ///< its function is
   bool selected = false;
   VectorWidth width;
   unsigned interleave = 1;

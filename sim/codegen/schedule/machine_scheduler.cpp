@@ -113,7 +113,7 @@ class BlockRouter : public llvm::ScheduleDAGInstrs {
     const llvm::MachineLoop* loop = MLI->getLoopFor(block);
     const auto tag = loop != nullptr && loop->isInnermost() ? read_tag(*loop) : std::nullopt;
     is_kernel_ = tag && tag->kernel != 0;
-    chosen_ = scheduling_.covers(MF.getName().str(), tag) ? &ours_ : theirs_.get();
+    chosen_ = scheduling_.covers(MF.getFunction(), tag) ? &ours_ : theirs_.get();
     chosen_->startBlock(block);
   }
   void enterRegion(llvm::MachineBasicBlock* block, llvm::MachineBasicBlock::iterator begin,

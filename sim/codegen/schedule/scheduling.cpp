@@ -34,9 +34,8 @@ void Scheduling::install(BackEndHooks& hooks) {
   });
 }
 
-bool Scheduling::covers(const std::string& function, const std::optional<LoopTag>& tag) const {
-  if (scope_.loop) return tag && tag->selected;
-  return scope_.function.empty() || scope_.function == function;
+bool Scheduling::covers(const llvm::Function& function, const std::optional<LoopTag>& tag) const {
+  return scope_.loop ? tag && tag->selected : in_scope(function);
 }
 
 std::vector<unsigned> Scheduling::order(SchedulingRegion region) {

@@ -2,6 +2,7 @@
 
 #include "sim/codegen/back_end.h"
 #include "sim/codegen/schedule/list_scheduler.h"
+#include "sim/codegen/scope.h"
 
 namespace portent {
 
@@ -20,7 +21,7 @@ class Scheduling {
   const CoreDescription& core() const { return core_; }
 
   /// Whether a block of that function, in a loop with that tag, is ours to order.
-  bool covers(const std::string& function, const std::optional<LoopTag>& tag) const;
+  bool covers(const llvm::Function& function, const std::optional<LoopTag>& tag) const;
 
   std::vector<unsigned> order(SchedulingRegion region);
 

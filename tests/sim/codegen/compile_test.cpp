@@ -160,6 +160,19 @@ TEST(Compile, DecisionsCanBeConfinedToOneLoop) {
   EXPECT_THAT([&] { kernel.compile("", 9); }, refuses("there is no loop 9; choose from 1 (kernel"));
 }
 
+TEST(Compile, DecisionsReachTheCalleesOfACxxFunction) {
+  const Kernel kernel(v1(), R"(
+    [[gnu::noinline]] void called(int* a, int n) { for (int i = 0; i < n; ++i) a[i] *= 2; }
+    void unrelated(float* a, int n) { for (int i = 0; i < n; ++i) a[i] *= 3; }
+    namespace image { void kernel(int* a, int n) { called(a, n); } })",
+                      "", "kernel.cpp");
+  const Variant variant = kernel.compile("vectorize=off");
+  EXPECT_TRUE(variant.decision("vectorize").applied);
+  EXPECT_THAT(variant.decision("vectorize").log, ElementsAre(HasSubstr("(line 2)")));
+  const Kernel twice(v1(), "void kernel(int) {} void kernel(float) {}", "", "kernel.cpp");
+  EXPECT_THAT([&] { twice.compile(); }, refuses("write 'kernel(int)' or 'kernel(float)'"));
+}
+
 TEST(Compile, ItsOwnIrCanBeCompiledAgain) {
   const Kernel first(v1(), scale);
   const std::string ir =
