@@ -9,7 +9,7 @@
 namespace portent {
 namespace {
 
-constexpr double default_budget_seconds = 50;
+constexpr double default_budget_seconds = 45;
 constexpr double max_budget_seconds = 1e6;
 
 class TuneCommand final : public Subcommand {
@@ -19,7 +19,7 @@ class TuneCommand final : public Subcommand {
               Flags::Need::required);
     core_.declare(flags);
     flags.add("-o,--output", output_, "FILE", "Write the winner here, as .s, .o or .ll");
-    flags.add("--budget", budget_, "SECONDS", "Stop searching after this long (default: 50)");
+    flags.add("--budget", budget_, "SECONDS", "Stop searching after this long (default: 45)");
     decisions_.declare(flags);
     selection_.declare(flags);
     reporting_.declare(flags, false);

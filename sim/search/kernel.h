@@ -37,6 +37,9 @@ class Kernel {
   /// A Result for each loop or region, or one for a whole call.
   virtual std::vector<Result> measure(const Decisions& decisions) = 0;
 
+  /// The same without verification, for a search that checks only its finalists.
+  virtual std::vector<Result> estimate(const Decisions& decisions) { return measure(decisions); }
+
   /// From now on, measure() gives only the versions that can be ranked against others, verified where they
   /// can be run: against `first`, the input that the user named first, if that takes the same arguments.
   virtual void prepare_ranking(const Kernel* /*first*/) {}

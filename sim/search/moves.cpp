@@ -30,7 +30,8 @@ std::vector<Move> intervals(const Result& result) {
   if (!result.generated || !result.generated->schedule) return {};
   std::vector<Move> moves{{{"expansion", "copies"}}};
   const int ii = static_cast<int>(result.generated->schedule->ii);
-  for (const int other : {ii - 1, ii + 1, ii + 2, ii + std::max(3, ii / 4), ii + std::max(4, ii / 2)}) {
+  for (const int other :
+       {ii - std::max(3, ii / 4), ii - 2, ii - 1, ii + 1, ii + 2, ii + std::max(3, ii / 4)}) {
     if (other > 0) moves.push_back({{"ii", std::to_string(other)}});
   }
   return moves;

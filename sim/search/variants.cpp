@@ -11,7 +11,8 @@ std::vector<std::vector<Result>> measure_variants(std::span<const Variant> varia
   std::vector<std::vector<Result>> results(variants.size());
   const auto job = [&](std::size_t index) {
     std::string lines;
-    for (const Result& result : variants[index].kernel->measure(variants[index].decisions)) {
+    const auto& [kernel, decisions, verify] = variants[index];
+    for (const Result& result : verify ? kernel->measure(decisions) : kernel->estimate(decisions)) {
       lines += store_result(result) + "\n";
     }
     return lines;

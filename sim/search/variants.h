@@ -12,6 +12,7 @@ namespace portent {
 struct Variant {
   Kernel* kernel = nullptr;
   Decisions decisions;
+  bool verify = true;
 };
 
 /// The results of each variant, measured in forked workers. One that cannot be built or run has a failed

@@ -97,14 +97,21 @@ void WorkloadKernel::prepare_ranking(const Kernel* first) {
 }
 
 std::vector<Result> WorkloadKernel::measure(const Decisions& decisions) {
+  check_decisions(decisions);
+  if (!verifier_ && !decisions.asked.empty()) verifier_.emplace(reference());
+  return {run(decisions, verifier_ ? &*verifier_ : nullptr)};
+}
+
+std::vector<Result> WorkloadKernel::estimate(const Decisions& decisions) { return {run(decisions, nullptr)}; }
+
+Result WorkloadKernel::run(const Decisions& decisions, Verifier* verifier) const {
   const bool generated = generates(decisions);
   const Compiled compiled = generated ? generate(decisions, false) : Compiled{};
   const Executable executable = generated ? builder_.build_with(compiled.object) : builder_.build();
-  if (!verifier_ && !decisions.asked.empty()) verifier_.emplace(reference());
 
   // Checked first: a wrong variant may well crash, and is not worth timing.
   const Verdict verdict =
-      verifier_ ? verifier_->verify(executable, boundary_sizes(compiled)) : Verdict{.passed = true};
+      verifier != nullptr ? verifier->verify(executable, boundary_sizes(compiled)) : Verdict{.passed = true};
   Result result{.failure = verdict.failure, .core = core().name, .mode = Mode::executed};
   if (verdict.passed) {
     AnalysisOptions analysis = request().analysis;
@@ -113,10 +120,10 @@ std::vector<Result> WorkloadKernel::measure(const Decisions& decisions) {
     result = analyse([&] { return trace_program(executable); }, core(), analysis);
   }
   result.name = workload().name;
-  if (verifier_) result.verified = verdict.passed ? Verified::passed : Verified::failed;
+  if (verifier != nullptr) result.verified = verdict.passed ? Verified::passed : Verified::failed;
   if (generated) describe_generated(result, decisions, compiled, hottest_loop(result, compiled, executable));
   if (!verification_note_.empty()) result.warnings.push_back(verification_note_);
-  return {result};
+  return result;
 }
 
 std::unique_ptr<Kernel> open_workload(const Request& request, const CoreDescription& core) {

@@ -16,6 +16,7 @@ class WorkloadKernel final : public Kernel {
   WorkloadKernel(const Request& request, const CoreDescription& core);
 
   std::vector<Result> measure(const Decisions& decisions) override;
+  std::vector<Result> estimate(const Decisions& decisions) override;
   void prepare_ranking(const Kernel* first) override;
   const SourceModule* source() const override { return source_ ? &*source_ : nullptr; }
   CompileOptions compile_options() const override;
@@ -29,6 +30,7 @@ class WorkloadKernel final : public Kernel {
  private:
   bool generates(const Decisions& decisions) const;
   Executable reference() const;
+  Result run(const Decisions& decisions, Verifier* verifier) const;
 
   ExecutableBuilder builder_;
   std::optional<SourceModule> source_;
