@@ -4,6 +4,7 @@ project(Portent VERSION 0.1.0 DESCRIPTION "Cycle-approximate microarchitecture s
 option(PORTENT_TESTS "Build the tests and benchmarks" ON)
 option(PORTENT_WERROR "Treat warnings as errors" ON)
 option(PORTENT_STATIC_LLVM "Link LLVM statically into portent, which then starts faster" ON)
+option(PORTENT_PRECOMPILE "Precompile the headers of our dependencies, which halves a cold build" OFF)
 option(PORTENT_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -35,4 +36,9 @@ add_subdirectory(sim/cli)
 if(PORTENT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+include(scripts/cmake/install.cmake)
+if(PORTENT_PRECOMPILE)
+  include(scripts/cmake/precompile.cmake)
 endif()

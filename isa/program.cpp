@@ -77,8 +77,9 @@ std::string assemble_to_object(std::string_view text, const std::string& file, c
 
 std::string assemble_file(const std::filesystem::path& path, const Target& target,
                           std::span<const std::string> flags) {
-  return assemble_to_object(assembly_text(path, target, flags), path.string(), target,
-                            include_directories_in(flags));
+  return run_assembler(assembly_text(path, target, flags), path.string(), target,
+                       include_directories_in(flags), true)
+      .object;
 }
 
 Program load_program(const std::filesystem::path& path, const Target& target,

@@ -191,8 +191,8 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
 };
 
 std::optional<Failure> try_assemble(Assembly& assembly, std::string_view text, const std::string& file,
-                                    const Target& target,
-                                    const std::vector<std::string>& include_directories) {
+                                    const Target& target, const std::vector<std::string>& include_directories,
+                                    bool line_table) {
   const Machine& machine = machine_for(target);
   const llvm::Target& backend = *machine.backend;
   llvm::SourceMgr sources;
@@ -212,6 +212,8 @@ std::optional<Failure> try_assemble(Assembly& assembly, std::string_view text, c
       [&](const llvm::SMDiagnostic& diagnostic, auto&&...) { listener->diagnose(diagnostic); });
   const std::unique_ptr<llvm::MCObjectFileInfo> sections(backend.createMCObjectFileInfo(context, false));
   context.setObjectFileInfo(sections.get());
+  context.setGenDwarfForAssembly(line_table);
+  if (line_table) context.setGenDwarfRootFile(file, text);
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream out(object);
@@ -236,7 +238,7 @@ std::optional<Failure> try_assemble(Assembly& assembly, std::string_view text, c
 
 bool assembles_alone(const std::string& statement, const Target& target) {
   Assembly unused;
-  return !try_assemble(unused, statement, "", target, {});
+  return !try_assemble(unused, statement, "", target, {}, false);
 }
 
 std::optional<Architecture> other_architecture_of(const std::string& statement, Architecture ours) {
@@ -270,11 +272,12 @@ std::string explain(Failure failure, const Target& target) {
 }  // namespace
 
 Assembly run_assembler(std::string_view text, const std::string& file, const Target& target,
-                       std::span<const std::string> include_directories) {
+                       std::span<const std::string> include_directories, bool line_table) {
   std::vector<std::string> directories = {std::filesystem::path(file).parent_path().string()};
   directories.insert(directories.end(), include_directories.begin(), include_directories.end());
   Assembly assembly;
-  if (const std::optional<Failure> failure = try_assemble(assembly, text, file, target, directories)) {
+  if (const std::optional<Failure> failure =
+          try_assemble(assembly, text, file, target, directories, line_table)) {
     throw Error(failure->location, explain(*failure, target));
   }
   return assembly;

@@ -33,8 +33,9 @@ struct Assembly {
   std::map<std::string, std::string, std::less<>> numeric_labels;  ///< the object's name to the text's
 };
 
+/// With `line_table` the object gets debug information for the text's lines, unless the text brings its own.
 Assembly run_assembler(std::string_view text, const std::string& file, const Target& target,
-                       std::span<const std::string> include_directories);
+                       std::span<const std::string> include_directories, bool line_table = false);
 
 /// The marker in the text of a comment, without its placement.
 std::optional<Marker> parse_marker(std::string_view comment);
