@@ -96,6 +96,7 @@ TEST(Assembler, RefusesRunawayExpansion) {
         ".fill 1 << 30, 8, 0", ".p2align 31", ".macro m\n.endm\n.if 1\n.rept 200000\nm\n.endr\n.endif"}) {
     EXPECT_THAT(refusal_of(v1, text), HasSubstr("the limit of")) << text;
   }
+  EXPECT_THAT(refusal_of(v1, ".macro m a\n m \\a\\a\\a\\a\n.endm\nm x"), HasSubstr("without end"));
   EXPECT_THAT(listing(v1, ".bss\n.zero 1 << 30\n.text\nnop"), ElementsAre("4 nop"));
 }
 

@@ -67,6 +67,29 @@ TEST(Compare, AWrongVersionFailsAndIsNotRanked) {
   EXPECT_THAT(results[2]["name"].get<std::string>(), HasSubstr("wrong"));
 }
 
+TEST(Compare, APipelinedLoopThatComputesSomethingElseFails) {
+  // The restrict is a lie, so overlapping the iterations changes the result.
+  const TemporaryDirectory folder;
+  folder.write("k.c",
+               "void f(float *restrict a, const float *restrict b, long n) {\n"
+               "  for (long i = 0; i < n; i++) a[i] = b[i] * b[i] * 0.5f - 0.25f;\n}\n");
+  const std::string workload = folder.write("k.yaml", R"(sources: [k.c]
+function: f
+params: {n: 64}
+buffers: {x: {type: f32, count: n + 1, fill: random}}
+args: [{ptr: x, offset: 1}, x, n]
+work: n
+)");
+  const ProcessResult run =
+      portent({"compare", workload, "--core", "neoverse-v1", "--with", "vectorize=off", "--with",
+               "unroll=off", "--vary", "pipeline=off,modulo", "--format", "json"});
+  EXPECT_EQ(run.status, 1);
+  const json results = json::parse(run.output)["results"];
+  EXPECT_EQ(results[0]["verified"], "passed");
+  EXPECT_EQ(results[1]["with"]["pipeline"], "modulo");
+  EXPECT_EQ(results[1]["verified"], "failed");
+}
+
 TEST(Compare, RanksByElementOnlyWhereElementsAreKnown) {
   const TemporaryDirectory folder;
   const std::string slow = folder.write("slow.s", "fmul d0, d0, d1");
