@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
-#include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
 #include <map>
@@ -11,6 +10,7 @@
 #include <utility>
 
 #include "isa/address_tracker.h"
+#include "isa/function_names.h"
 #include "isa/loop_finder.h"
 #include "isa/strides.h"
 
@@ -22,30 +22,20 @@ constexpr std::size_t approach_length = 256;
 
 using Code = std::span<const Instruction>;
 
-/// A C++ function's name without its parameters; any other name as it is.
-std::string plain_name(const std::string& symbol) {
-  const std::string name = llvm::demangle(symbol);
-  return name.substr(0, name.find('(', 1));
-}
-
 std::vector<std::string> names_of(const std::vector<Symbol>& symbols, bool functions_only) {
   std::vector<std::string> names;
   for (const Symbol& symbol : symbols) {
-    if (symbol.function || !functions_only) names.push_back(plain_name(symbol.name));
+    if (symbol.function || !functions_only) names.push_back(symbol.name);
   }
   return names;
 }
 
 Code function_code(const Program& program, const std::string& name) {
   const auto& symbols = program.symbols;
-  auto symbol = std::ranges::find(symbols, name, &Symbol::name);
-  const auto has_plain_name = [&](const Symbol& other) {
-    return other.function && plain_name(other.name) == name;
-  };
-  if (symbol == symbols.end()) symbol = std::ranges::find_if(symbols, has_plain_name);
+  auto symbol = std::ranges::find(symbols, name, &Symbol::name);  // any label will do
   if (symbol == symbols.end()) {
-    throw Error({program.file}, fmt::format("no function is named '{}'{}", name,
-                                            did_you_mean(name, names_of(symbols, true))));
+    symbol = std::ranges::find(symbols, resolve_function(name, names_of(symbols, true), {program.file}),
+                               &Symbol::name);
   }
   const auto next = std::find_if(symbol, symbols.end(), [&](const Symbol& other) {
     return other.function && other.address > symbol->address;
@@ -182,8 +172,8 @@ class RegionFinder {
   Region whole() {
     Region region = region_of(Region::Kind::whole, code_, straight_path(code_, false));
     const bool one_function = !region.function.empty() && region.function == region.body.back().function;
-    region.name =
-        one_function ? plain_name(region.function) : std::filesystem::path(program_.file).filename().string();
+    region.name = one_function ? source_name(region.function)
+                               : std::filesystem::path(program_.file).filename().string();
     region.elements_per_iteration = find_elements_per_iteration(region);
     return region;
   }
@@ -230,7 +220,7 @@ class RegionFinder {
         finder.iteration(header, [&](const Instruction& branch) { return named_as_taken(branch); });
     Region loop = region_of(Region::Kind::loop, code_, path);
     loop.id = id;
-    loop.name = fmt::format("{}{}loop {}", plain_name(loop.function), loop.function.empty() ? "" : " ", id);
+    loop.name = fmt::format("{}{}loop {}", source_name(loop.function), loop.function.empty() ? "" : " ", id);
     if (program_.has_debug_lines) loop.location = statement_location(loop);
     loop.entry_values = values_after(finder.approach(path[0].position, approach_length));
     loop.elements_per_iteration = find_elements_per_iteration(loop);

@@ -153,6 +153,7 @@ ExitStatus run_command_line(std::vector<std::string> arguments) {
         "-v,--verbose", [] { spdlog::set_level(spdlog::level::debug); }, "Log each step");
   }
 
+  if (arguments.empty()) throw Error("name a command\n\n" + app.help());
   try {
     std::ranges::reverse(arguments);  // as CLI11 takes them
     app.parse(arguments);

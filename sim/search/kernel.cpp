@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/StringRef.h>
 
+#include "isa/function_names.h"
 #include "sim/search/kernel_kinds.h"
 
 namespace portent {
@@ -50,7 +51,11 @@ std::unique_ptr<Kernel> open_kernel(const Request& request, const CoreDescriptio
 }
 
 CompileOptions Kernel::compile_options() const {
-  return {.function = request_.selection.function, .loop = request_.selection.loop};
+  CompileOptions options{.function = chosen_function(), .loop = request_.selection.loop};
+  if (!options.function.empty() && source() != nullptr) {
+    options.function = resolve_function(options.function, source()->functions, {source()->file});
+  }
+  return options;
 }
 
 Compiled Kernel::generate(const Decisions& decisions, bool keep_ir) const {

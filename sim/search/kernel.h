@@ -57,9 +57,13 @@ class Kernel {
   virtual const SourceModule* source() const { return nullptr; }
 
   /// Which function and loop of source() the decisions apply to.
-  virtual CompileOptions compile_options() const;
+  CompileOptions compile_options() const;
 
  protected:
+  /// As the user spelt it; empty for all.
+  virtual const std::string& chosen_function() const { return request_.selection.function; }
+  void choose_loop(unsigned id) { request_.selection.loop = id; }
+
   Kernel(Request request, const CoreDescription& core) : request_(std::move(request)), core_(core) {}
 
  private:

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "isa/function_names.h"
 #include "sim/search/kernel_kinds.h"
 
 namespace portent {
@@ -18,30 +19,42 @@ const EmittedLoop* emitted_loop_of(const Region& region, const Program& program,
   return found == compiled.loops.end() ? nullptr : &*found;
 }
 
+/// Markers in inline assembly are comments, which an object does not keep.
+Program program_of(const Compiled& compiled, const SourceModule& source, const Target& target) {
+  Program program = read_object(compiled.object, source.file, target);
+  if (compiled.assembly.find("-BEGIN") != std::string::npos) {
+    program.marked = assemble(compiled.assembly, source.file, target).marked;
+    for (MarkedRange& range : program.marked) {
+      range.location = range.begin < range.end ? program.instructions.at(range.begin).location
+                                               : SourceLocation{source.file};
+    }
+  }
+  return program;
+}
+
 /// C, C++ or LLVM IR in loop mode.
 class SourceKernel final : public Kernel {
  public:
   SourceKernel(const Request& request, const CoreDescription& core)
-      : Kernel(request, core),
-        source_(load_source(request.input, core.target, request.compiler_flags)),
-        loop_(request.selection.loop) {}
+      : Kernel(request, core), source_(load_source(request.input, core.target, request.compiler_flags)) {}
 
   const SourceModule* source() const override { return &source_; }
-  CompileOptions compile_options() const override { return {request().selection.function, loop_}; }
 
   std::vector<Result> measure(const Decisions& decisions) override {
     const Compiled compiled = generate(decisions, false);
-    const Program program = read_object(compiled.object, source_.file, core().target);
+    const Program program = program_of(compiled, source_, core().target);
+    // The user's number is a source loop's, which outlasts every decision; not an emitted one's.
     RegionSelection selection = request().selection;
-    selection.loop.reset();  // a source loop's number, which outlasts every decision; not an emitted one's
+    const std::optional<unsigned> chosen = std::exchange(selection.loop, std::nullopt);
 
     std::vector<Result> results;
     for (Region& region : find_regions(program, selection)) {
       const EmittedLoop* loop = emitted_loop_of(region, program, compiled);
-      if (loop_ && (loop == nullptr || loop->source.id != *loop_)) continue;
+      if (chosen && (loop == nullptr || loop->source.id != *chosen)) continue;
       if (loop != nullptr) {
-        region.elements_per_iteration = loop->elements_per_iteration;
         if (ranking_ && loop->role != LoopRole::main) continue;
+        region.elements_per_iteration = loop->elements_per_iteration;
+        region.name = fmt::format("{} loop {}", source_name(region.function), loop->source.id);
       }
       Result& result = results.emplace_back(measure_region(region, request(), core()));
       describe_generated(result, decisions, compiled, loop);
@@ -52,19 +65,19 @@ class SourceKernel final : public Kernel {
                   "the chosen loop is not in the generated code: it was unrolled away, holds a "
                   "call or became one; measure the function through a workload ('portent init')");
     }
-    if (ranking_) results.resize(1);
+    if (ranking_ && program.marked.empty()) results.resize(1);
     return results;
   }
 
   /// Variants are ranked by one source loop: the one named, or else the dearest for each element.
   void prepare_ranking(const Kernel* /*first*/) override {
-    if (!loop_) {
+    if (!request().selection.loop) {
       std::vector<Result> mains = measure({});
       std::erase_if(mains,
                     [](const Result& result) { return !result.elements || result.loop->role != "main"; });
       if (mains.size() > 1) {
         const LoopIdentity dearest = *std::ranges::max_element(mains, {}, &Result::cycles_per_element)->loop;
-        loop_ = dearest.id;
+        choose_loop(dearest.id);
         choice_ = fmt::format(
             "the input has {} loops; ranked by loop {} (line {}). --loop or --function picks another",
             mains.size(), dearest.id, dearest.line);
@@ -82,7 +95,6 @@ class SourceKernel final : public Kernel {
   }
 
   SourceModule source_;
-  std::optional<unsigned> loop_;
   bool ranking_ = false;
   std::string choice_;
 };

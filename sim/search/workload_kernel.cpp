@@ -65,10 +65,6 @@ WorkloadKernel::WorkloadKernel(const Request& request, const CoreDescription& co
   }
 }
 
-CompileOptions WorkloadKernel::compile_options() const {
-  return {workload().function, request().selection.loop};
-}
-
 /// Options for LLVM's own passes reach only clang's back end, so clang builds what they are given for.
 bool WorkloadKernel::generates(const Decisions& decisions) const {
   check_decisions(decisions);

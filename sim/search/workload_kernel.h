@@ -19,7 +19,6 @@ class WorkloadKernel final : public Kernel {
   std::vector<Result> estimate(const Decisions& decisions) override;
   void prepare_ranking(const Kernel* first) override;
   const SourceModule* source() const override { return source_ ? &*source_ : nullptr; }
-  CompileOptions compile_options() const override;
 
   const Workload& workload() const { return builder_.workload(); }
   const std::filesystem::path& defining_source() const { return builder_.defining_source(); }
@@ -28,6 +27,7 @@ class WorkloadKernel final : public Kernel {
   Executable build(const Decisions& decisions) const;
 
  private:
+  const std::string& chosen_function() const override { return workload().function; }
   bool generates(const Decisions& decisions) const;
   Executable reference() const;
   Result run(const Decisions& decisions, Verifier* verifier) const;

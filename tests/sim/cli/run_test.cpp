@@ -65,6 +65,25 @@ TEST(Run, FindsTheLoopsOfCOnEveryCore) {
   }
 }
 
+TEST(Run, TakesCppNamesAndMarkersInInlineAssembly) {
+  const TemporaryDirectory folder;
+  const std::string file = folder.write("k.cpp", R"(namespace maths {
+double total(const double* x, long n) { double s = 0; for (long i = 0; i < n; i++) s += x[i]; return s; }
+})");
+  EXPECT_EQ(first_result({"run", file, "--core", "neoverse-v1", "--function", "total"})["name"],
+            "maths::total loop 1");
+
+  const std::string marked = folder.write("m.c", R"c(double f(double a, double b) {
+  __asm volatile("// LLVM-MCA-BEGIN product" : "+w"(a));
+  a *= b;
+  __asm volatile("// LLVM-MCA-END" : "+w"(a));
+  return a + 1;
+})c");
+  const json result = first_result({"run", marked, "--core", "neoverse-v1"});
+  EXPECT_EQ(result["name"], "product");
+  EXPECT_NEAR(result["cycles_per_iteration"].get<double>(), 3, 0.01);  // the guide's latency of fmul
+}
+
 TEST(Run, ATraceReplaysAsItsWorkloadRan) {
   const TemporaryDirectory folder;
   const std::string trace = folder.path() / "run.ptrace";
