@@ -76,11 +76,11 @@ Emulation::Emulation(const Executable& executable, const HarnessPlan& plan, Deta
   const std::string plugin_arguments = fmt::format(
       "pipe={},function={},limit={},detail={:d}", records_.writing_end(),
       executable.function_address & ~std::uint64_t{1}, instruction_limit, detail == Detail::instructions);
-  process_.emplace(
-      Command{.arguments = qemu_arguments(executable.target, fmt::format("./{}", elf_file), plugin_arguments),
-              .time_limit = no_time_limit,
-              .directory = folder_.path(),
-              .inherited_descriptors = {records_.writing_end()}});
+  process_.emplace(Command{.arguments = qemu_arguments(
+                               executable.target, fs::absolute(folder_.path() / elf_file), plugin_arguments),
+                           .time_limit = no_time_limit,
+                           .directory = folder_.path(),
+                           .inherited_descriptors = {records_.writing_end()}});
   records_.close_writing_end();
 }
 

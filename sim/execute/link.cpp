@@ -78,7 +78,7 @@ Arguments link_command(const Workload& workload, const Target& target, Arguments
     return command;
   }
   command = {require_program("clang-22", "clang-22"), "--target=" + triple(target), "-static",
-             "--ld-path=" + linker, "-Wl,--wrap=main"};
+             "--ld-path=" + linker, "-Wl,--wrap=main,--wrap=_dl_get_origin"};
   for (const std::string& argument : common) append(command, {"-Xlinker", argument});
   append(command, users_libraries(workload));
   append(command, {"-lstdc++", "-lm"});

@@ -91,8 +91,16 @@ std::vector<std::string> qemu_arguments(const Target& target, const std::string&
             elf};
   }
   const bool z = target.architecture == Architecture::systemz;
-  return {*qemu.path, "-cpu", z ? z_processor(target) : aarch64_processor(target), "-seed", "1", "-plugin",
-          plugin,     elf};
+  return {*qemu.path,
+          "-cpu",
+          z ? z_processor(target) : aarch64_processor(target),
+          "-U",
+          "LD_LIBRARY_PATH",
+          "-seed",
+          "1",
+          "-plugin",
+          plugin,
+          elf};
 }
 
 }  // namespace portent

@@ -70,5 +70,10 @@ int portent_hosted_start(void) {
   return portent_run_plan();
 }
 
+/// glibc copies the program's folder to the heap, which would make addresses depend on the temporary folder's
+/// name.
+const char* portent_origin(void) __asm__("__wrap__dl_get_origin");
+const char* portent_origin(void) { return "."; }
+
 /// Where a program with no C library arrives.
 _Noreturn void portent_bare_start(void) { portent_exit(portent_hosted_start()); }

@@ -57,7 +57,8 @@ void set_against(const SweepBaseline& baseline, SweepSummary& summary) {
     if (found == baseline.costs.end()) continue;
     ++matched;
     row.baseline_cost = found->second;
-    row.regressed = row.change_percent().value_or(0) > baseline.threshold_percent;
+    row.regressed =
+        row.cost && 100 * (*row.cost - found->second) > baseline.threshold_percent * found->second;
     summary.regressions += row.regressed ? 1 : 0;
   }
   if (matched == 0) throw Error("the baseline has no workload, core and variant in common with this plan");

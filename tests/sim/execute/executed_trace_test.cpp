@@ -9,6 +9,7 @@
 #include <set>
 
 #include "sim/execute/inputs.h"
+#include "sim/execute/verify.h"
 #include "tests/sim/execute/bench.h"
 #include "tests/support/errors.h"
 
@@ -197,6 +198,19 @@ TEST(ExecutedTrace, MeasuresEachCallThatADriverMakes) {
         error_of([&] { summarise(bench.build("{sources: f.c, function: f, driver: main.c}", target)); }),
         HasSubstr("never called 'f'"));
   }
+}
+
+TEST(ExecutedTrace, TheHeapDoesNotMoveWithTheTemporaryFolderOrTheEnvironment) {
+  Bench bench;
+  bench.file("f.c", "void f(void) {}").file(std::string(200, 'x') + "/empty", "");
+  bench.file("main.c", R"(#include <stdio.h>
+      #include <stdlib.h>
+      void f(void);
+      int main(void) { int local; f(); printf("%p %p", malloc(5000), &local); })");
+  const Executable executable = bench.build("{sources: f.c, function: f, driver: main.c}", v1_target());
+  Verifier verifier(executable);
+  const ScopedVariable longer("TMPDIR", bench.path() / std::string(200, 'x'));
+  EXPECT_EQ(verifier.verify(executable).failure, "");
 }
 
 /// Each of these also checks that no file or process is left.

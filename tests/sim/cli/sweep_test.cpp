@@ -1,0 +1,135 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <string>
+
+#include "isa/support/files.h"
+#include "tests/support/portent.h"
+
+namespace portent::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::HasSubstr;
+using testing::Not;
+
+/// One workload and one assembly loop, on two cores, in two variants; the folder's name is hostile to a
+/// shell.
+class Sweep : public testing::Test {
+ protected:
+  Sweep() {
+    write_kernel("a[i] + 1");
+    folder_.write(home_ / "add.yaml",
+                  "{sources: add.c, function: add, params: {n: 64}, buffers: {a: {type: i32, count: n}}, "
+                  "args: [a, n], work: n}");
+    folder_.write(home_ / "chain.s", "1: add x0, x0, x1; subs x2, x2, #1; b.ne 1b\n");
+    folder_.write(
+        home_ / "plan.yaml",
+        "workloads: [add.yaml, chain.s]\ncores: [neoverse-v1, exynos-m5]\nvariants: [{}, {vectorize: off}]");
+  }
+
+  void write_kernel(const std::string& value) const {
+    folder_.write(home_ / "add.c",
+                  "void add(int* a, int n) { for (int i = 0; i < n; ++i) a[i] = " + value + "; }");
+  }
+
+  Command command(const std::string& out, std::vector<std::string> more = {}) const {
+    more.insert(more.begin(), {"sweep", "plan.yaml", "-o", out});
+    Command command = portent_command(more);
+    command.directory = path("");
+    return command;
+  }
+
+  ProcessResult sweep(const std::string& out, const std::vector<std::string>& more = {}) const {
+    return run_process(command(out, more));
+  }
+
+  fs::path path(const fs::path& relative) const { return folder_.path() / home_ / relative; }
+
+  std::string summaries(const fs::path& out) const {
+    std::string all;
+    for (const char* name : {"summary.json", "summary.csv", "means.csv", "summary.html"})
+      all += read_bytes(path(out / name));
+    return all;
+  }
+
+ private:
+  TemporaryDirectory folder_;
+  fs::path home_ = "it's $HOME; ok";
+};
+
+TEST_F(Sweep, MergesEveryJobAndResumesAfterAKillWithTheSameBytes) {
+  const ProcessResult whole = sweep("whole", {"--format", "json", "--jobs", "3"});
+  ASSERT_EQ(whole.status, 0) << whole.errors;
+  const auto json = nlohmann::json::parse(whole.output);
+  EXPECT_EQ(json["results"].size(), 6);
+  EXPECT_EQ(json["results"][1]["variant"], "vectorize=off");
+  EXPECT_EQ(json["results"][1]["verified"], "passed");
+  EXPECT_LT(json["geometric_means"][1]["speedup"], 1);
+  EXPECT_THAT(read_bytes(path("whole/summary.csv")), HasSubstr("\nchain.s,neoverse-v1,default,"));
+
+  Command killed = command("resumed", {"--jobs", "1"});
+  killed.environment = {"TMPDIR=" + path("").string()};
+  killed.arguments.insert(
+      killed.arguments.begin(),
+      {"bash", "-c", R"("$0" "$@" & until ls resumed/results/*.json; do sleep 0.02; done; kill -KILL $!)"});
+  run_process(killed);
+  ASSERT_FALSE(fs::exists(path("resumed/summary.json")));
+  EXPECT_THAT(sweep("resumed").errors, testing::ContainsRegex("8 jobs: [1-7] already done"));
+  EXPECT_EQ(summaries("resumed"), summaries("whole"));
+
+  fs::resize_file(fs::directory_iterator(path("whole/results"))->path(), 10);
+  EXPECT_THAT(sweep("whole").errors, HasSubstr("7 already done, 1 to run"));
+}
+
+TEST_F(Sweep, FailsOnARegressionOrAFailedJob) {
+  ASSERT_EQ(sweep("before").status, 0);
+  fs::copy(path("before"), path("after"), fs::copy_options::recursive);
+  EXPECT_EQ(sweep("after", {"--baseline", "before", "--threshold", "0"}).status, 0);
+  EXPECT_EQ(sweep("before", {"--baseline", "before"}).status, 2);
+
+  write_kernel("a[i] / n");
+  const ProcessResult slower = sweep("after", {"--baseline", "before/summary.json"});
+  EXPECT_EQ(slower.status, 1);
+  EXPECT_THAT(slower.errors, HasSubstr("4 already done, 4 to run"));
+  EXPECT_THAT(slower.output, HasSubstr("slower: add on exynos-m5, default:"));
+  EXPECT_THAT(slower.output, Not(HasSubstr("slower: chain.s")));
+  EXPECT_EQ(sweep("after", {"--baseline", "before", "--threshold", "100000"}).status, 0);
+
+  write_kernel("undeclared");
+  const ProcessResult broken = sweep("after");
+  EXPECT_EQ(broken.status, 1);
+  EXPECT_THAT(broken.output, HasSubstr("6 results, 4 failed"));
+}
+
+TEST_F(Sweep, SlurmGivesTheSameResultsAsThisMachine) {
+  ASSERT_EQ(sweep("local").status, 0);
+  Command on_slurm = command("cluster", {"--slurm", "--sbatch=--time=5"});
+  on_slurm.arguments.insert(on_slurm.arguments.begin(), source_path("scripts/with-slurm"));
+  const ProcessResult result = run_process(on_slurm);
+  ASSERT_EQ(result.status, 0) << result.errors << result.output;
+  EXPECT_TRUE(fs::exists(path("cluster/slurm/7.log")));
+  EXPECT_EQ(summaries("cluster"), summaries("local"));
+}
+
+TEST(Init, DraftsAWorkloadThatRunsAndNeverReplacesOne) {
+  const TemporaryDirectory folder;
+  const std::string draft = folder.path() / "draft.yaml";
+  const std::vector<std::string> init = {"init", "workloads/saxpy/saxpy.c", "--function", "saxpy", "-o",
+                                         draft};
+  ASSERT_EQ(portent(init).status, 0);
+  EXPECT_EQ(portent_json({"run", draft, "--core", "cortex-m55"})["results"][0]["name"], "draft");
+  EXPECT_THAT(portent(init).errors, HasSubstr("this file exists"));
+}
+
+TEST(Doctor, TellsAWorkingQemuFromABrokenOne) {
+  Command doctor = portent_command({"doctor"});
+  doctor.environment = {"PORTENT_QEMU_AARCH64=false"};
+  const std::string output = run_process(doctor).output;
+  EXPECT_THAT(output, HasSubstr("broken   QEMU for AArch64"));
+  EXPECT_THAT(output, HasSubstr("found    QEMU for z"));
+  EXPECT_THAT(output, HasSubstr("found    QEMU for Cortex-M"));
+}
+
+}  // namespace
+}  // namespace portent::test
