@@ -188,6 +188,7 @@ class SweepPlanReader {
     for (const YamlNode& node : some(root_.at("workloads"))) {
       if (node.is_map()) node.allow_keys({"path", "name", "params"});
       for (const fs::path& path : expand(node.is_map() ? node.at("path") : node, folder_)) {
+        if (fs::equivalent(path, root_.location.file)) continue;
         PlannedInput input = read_input(node, path);
         const std::string identity = fmt::format("{} {}", input.job.input, fmt::join(input.job.params, " "));
         const auto [known, is_new] = paths_by_name.emplace(input.job.name, identity);
