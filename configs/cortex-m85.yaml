@@ -79,6 +79,7 @@ provenance:
   port_groups: guide
   forwarding: guide
   in_order: guide
+  in_order.fetch.depth: "estimate: from the guide's seven stages"
   in_order.fetch.queue: unknown
   in_order.branches: ra8
   in_order.branches.predictor: unknown

@@ -84,8 +84,9 @@ class InOrderCore final : public Pipeline {
     const Edge completed = complete(timed, issued.cycle, stage, event != nullptr);
     const bool mispredicted = !ordinary && steer(op, timed, stage, implied);
     const Edge retired = retire(completed);
-    if (!ordinary && timed.serializing)
+    if (!ordinary && timed.serializing) {
       slots_.hold_until({retired_, {self_, Stage::retired, Cause::serialization}});
+    }
 
     if (event == nullptr) return;
     event->op = &op;
@@ -115,8 +116,7 @@ class InOrderCore final : public Pipeline {
                                     Cycle operands) const {
     Edge issued{dispatched.cycle, {self_, Stage::dispatched, Cause::flow}};
     pipes_.wait(timed, issued);
-    if (overlap_.excludes(timed)) [[unlikely]]
-      issued.wait_for(pipes_.idle(overlap_.vector_pipes()));
+    if (overlap_.excludes(timed)) issued.wait_for(pipes_.idle(overlap_.vector_pipes()));
     if (const Cycle in_time = operands - timed.traits.latest_stage; in_time > issued.cycle) {
       issued = {in_time, scoreboard_.last_operand(timed, operands)};
     }

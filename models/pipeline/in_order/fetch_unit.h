@@ -57,8 +57,7 @@ class FetchUnit {
     Edge fetched = next_;
     const Edge& room = freed_[(blocks_ - capacity_) % freed_.size()];
     if (room.cycle > fetched.cycle) fetched = {room.cycle, room.origin.because(Cause::fetch_width)};
-    if (!in_tcm_) [[unlikely]]
-      fetched = read_outside(address, fetched);
+    if (!in_tcm_) fetched = read_outside(address, fetched);
     arrived_ = fetched.cycle;
     next_ = fetched.plus(1);
     return fetched;

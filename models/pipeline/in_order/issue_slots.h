@@ -42,6 +42,7 @@ class IssueSlots {
     if (!timed.claims.empty()) last_.origin = last_.origin.because(Cause::port, timed.claims.front().port);
     last_.cycle += timed.issue_cycles - 1;
     following_ = last_.plus(1);
+    count_ = 0;
   }
 
   /// Nothing more issues before `edge`.

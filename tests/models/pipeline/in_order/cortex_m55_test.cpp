@@ -231,6 +231,18 @@ TEST(M55OuterMemory, OnlyTheFirstLoadOfALineMisses) {
   EXPECT_EQ(run.counters().l1_refills, 1U);
 }
 
+TEST(M55Scalar, AWholeVectorWaitsForAWriteToAnyPartOfIt) {
+  const std::string text = "vmov.i32 q0, #0; vadd.f64 d1, d4, d5; vadd.i32 q3, q0, q0; vadd.i32 q3, q1, q1";
+  EXPECT_EQ(ScriptedRun(m55(), text, {{0}, {1}, {2}}).between(1, 2), 15);
+  EXPECT_EQ(ScriptedRun(m55(), text, {{0}, {1}, {3}}).between(1, 2), 14);
+}
+
+TEST(M55Scalar, ABarrierWaitsForAllBeforeIt) {
+  const ScriptedRun run(m55(), "mul r8, r1, r2; dsb; adds r0, #1", {{0}, {1}, {2}});
+  EXPECT_EQ(run.at(1, Stage::issued).cycle, run.at(0, Stage::retired).cycle);
+  EXPECT_GT(run.at(2, Stage::issued).cycle, run.at(1, Stage::retired).cycle);
+}
+
 TEST(M55Stamps, NameWhatHeldAnInstruction) {
   const ScriptedRun run(m55(), "mul r8, r1, r2; add.w r3, r8, #1; vadd.i32 q0, q1, q2; vsub.i32 q3, q1, q2",
                         {{0}, {1}, {2}, {3}});

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -81,8 +82,8 @@ TEST(M85Branches, APredictedBranchIsFree) {
 
 TEST(M85Branches, AMispredictCostsMoreWhenTheFlagsAreLate) {
   const auto exit_cost = [](const std::string& three_instructions) {
-    std::vector<Step> steps;
-    for (unsigned index = 0; index < 6 * 4; ++index) steps.push_back({index % 4});
+    std::vector<Step> steps(std::size_t{6} * 4);
+    for (unsigned index = 0; index < steps.size(); ++index) steps[index].instruction = index % 4;
     steps.push_back({4});
     const ScriptedRun run(m85(), "1:" + three_instructions + "; bne 1b; nop", steps);
     EXPECT_EQ(run.at(steps.size() - 1, Stage::fetched).cause, Cause::mispredict);
