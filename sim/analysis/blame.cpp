@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 namespace portent {
 namespace {
@@ -42,25 +43,32 @@ Blame blame_of(const CriticalStep& step) {
 }
 
 /// Takes a path latest step first. A segment is the stretch between two edges that restart the flow of
-/// instructions: a full window, or a mispredicted branch.
+/// instructions: a full window, or a mispredicted branch. Latency in it would overlap with later work but
+/// for that edge, unless it is part of a recurrence.
 class Attribution {
  public:
-  explicit Attribution(std::vector<Charge>& charges) : charges_(charges) { charges_.clear(); }
+  Attribution(std::span<const Passage> run, std::vector<Charge>& charges) : run_(run), charges_(charges) {
+    charges_.clear();
+  }
 
-  void add(const CriticalStep& step, std::uint32_t line) {
+  void add(const CriticalStep& step) {
     if (is_window(step.cause)) {
       window_ = blame_of(step);
       window_reach_ = step.distance;
       close_behind_window();
     } else if (step.cause == Cause::mispredict) {
-      close_behind_branch();
+      window_reach_ = 0;
+      close({Cause::mispredict}, 0);
     } else {
       progress_ += step.distance;
-      if (step.cause == Cause::memory_dependence) mark_memory_chain();
+      if (step.cause == Cause::memory_dependence) mark_memory_chain(step.to);
     }
     if (step.cycles == 0) return;
-    charges_.push_back({static_cast<double>(step.cycles), line, blame_of(step)});
-    progress_at_.push_back(progress_);
+    const std::uint32_t position = culprit(step);
+    Charge& charge =
+        charges_.emplace_back(Charge{static_cast<double>(step.cycles), run_[position].line, blame_of(step)});
+    positions_.push_back(position);
+    if (is_latency(charge.blame.cause)) visit(charge.line, position);
   }
 
   /// The start of the earliest segment is out of sight; if it is as short as its neighbour, it is like it.
@@ -69,53 +77,63 @@ class Attribution {
   }
 
  private:
-  void mark_memory_chain() {
-    for (std::size_t index = progress_at_.size(); index > unmarked_; --index) {
-      if (progress_ - progress_at_[index - 1] > memory_chain_reach) break;
-      Blame& blame = charges_[first_ + index - 1].blame;
-      if (blame.cause == Cause::operand) blame = {Cause::memory_dependence};
-    }
-    unmarked_ = progress_at_.size();
+  struct Visit {
+    std::uint32_t segment = 0;
+    std::uint32_t position = 0;
+    bool recurs = false;  ///< the segment has latency from two executions of the line
+  };
+
+  void visit(std::uint32_t line, std::uint32_t position) {
+    if (line >= visits_.size()) visits_.resize(line + 1);
+    Visit& last = visits_[line];
+    last = {segment_, position, last.segment == segment_ && (last.recurs || last.position != position)};
   }
 
-  // Each segment advances by its own progress plus the window's reach, in a time that the window does not
-  // change; the share of the advance that comes from the window is the share of the time that it costs.
+  void mark_memory_chain(std::uint32_t load) {
+    for (; unmarked_ < positions_.size(); ++unmarked_) {
+      Blame& blame = charges_[first_ + unmarked_].blame;
+      if (blame.cause == Cause::operand && positions_[unmarked_] <= load + memory_chain_reach)
+        blame = {Cause::memory_dependence};
+    }
+  }
+
+  // A segment advances by its own progress plus the window's reach, in a time that the window does not
+  // change; the share of the advance that comes from the window is the share of a recurrence that it costs.
   void close_behind_window() {
     const double reach = larger_window * window_reach_;
-    const double share = reach / std::max(reach + static_cast<double>(progress_), 1.0);
+    close(window_, reach / std::max(reach + static_cast<double>(progress_), 1.0));
+  }
+
+  void close(Blame restart, double share_of_recurrence) {
     for (std::size_t index = first_, end = charges_.size(); index < end; ++index) {
       const Charge charge = charges_[index];
-      if (charge.blame.cause == Cause::flow) {
-        charges_[index].blame = window_;
-      } else if (is_latency(charge.blame.cause)) {
-        charges_[index].cycles *= 1 - share;
-        charges_.push_back({charge.cycles * share, charge.line, window_});
+      const bool latency = is_latency(charge.blame.cause);
+      if (latency && visits_[charge.line].recurs) {
+        charges_[index].cycles *= 1 - share_of_recurrence;
+        charges_.push_back({charge.cycles * share_of_recurrence, charge.line, restart});
+      } else if (latency || charge.blame.cause == Cause::flow) {
+        charges_[index].blame = restart;
       }
     }
-    open_segment();
-  }
-
-  void close_behind_branch() {
-    for (Charge& charge : std::span(charges_).subspan(first_)) {
-      if (charge.blame.cause == Cause::flow) charge.blame = {Cause::mispredict};
-    }
-    window_reach_ = 0;
-    open_segment();
-  }
-
-  void open_segment() {
+    ++segment_;
     first_ = charges_.size();
-    last_progress_ = progress_;
-    progress_ = 0;
+    last_progress_ = std::exchange(progress_, 0);
     unmarked_ = 0;
-    progress_at_.clear();
+    positions_.clear();
   }
 
+  std::span<const Passage> run_;
   std::vector<Charge>& charges_;
-  std::size_t first_ = 0;                   ///< the open segment's first charge
-  std::vector<std::uint64_t> progress_at_;  ///< for each of its charges
-  std::size_t unmarked_ = 0;
-  std::uint64_t progress_ = 0;  ///< instructions that it has gone back by
+  std::vector<Visit> visits_;  ///< by line
+
+  // The open segment.
+  std::uint32_t segment_ = 1;
+  std::size_t first_ = 0;                 ///< its first charge
+  std::vector<std::uint32_t> positions_;  ///< in the run, of each of its charges
+  std::size_t unmarked_ = 0;              ///< the first of those since the last forwarded load
+  std::uint64_t progress_ = 0;            ///< instructions that it has gone back by
+
+  // The one before it.
   std::uint64_t last_progress_ = 0;
   Blame window_;
   std::uint32_t window_reach_ = 0;
@@ -160,8 +178,8 @@ BottleneckKind kind_of(Cause cause) {
 
 void assign_blame(std::span<const Passage> run, std::span<const CriticalStep> path,
                   std::vector<Charge>& charges) {
-  Attribution attribution(charges);
-  for (const CriticalStep& step : path) attribution.add(step, run[culprit(step)].line);
+  Attribution attribution(run, charges);
+  for (const CriticalStep& step : path) attribution.add(step);
   attribution.finish();
 }
 

@@ -11,10 +11,13 @@ namespace portent {
 namespace {
 
 constexpr double similar_load = 0.15;
+constexpr double full_load = 0.97;
 
-std::string name_queue(unsigned queue, const CoreDescription& core) {
+std::string name_queue(unsigned queue, const CoreDescription& core, std::span<const PortLoad> loads) {
   if (!core.out_of_order || queue >= core.out_of_order->issue_queues.size()) return "issue queue stalls";
-  return fmt::format("issue queue {} stalls", core.out_of_order->issue_queues[queue].name);
+  const PortMask ports = core.out_of_order->issue_queues[queue].ports;
+  return "issue queue stalls at " +
+         name_ports(ports | ports_like(std::countr_zero(ports), core, loads), core);
 }
 
 std::string name_miss(unsigned level, const CoreDescription& core) {
@@ -25,9 +28,11 @@ std::string name_miss(unsigned level, const CoreDescription& core) {
 
 PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const PortLoad> loads) {
   PortMask alike = 0;
+  PortMask full = 0;
   for (std::size_t other = 0; other < loads.size(); ++other) {
     const bool similar = std::abs(loads[other].busy - loads[port].busy) <= similar_load * loads[port].busy;
     alike |= similar ? PortMask{1} << other : 0;
+    full |= std::min(loads[other].busy, loads[port].busy) >= full_load ? PortMask{1} << other : 0;
   }
   PortMask widest = PortMask{1} << port;
   for (const PortGroup& group : core.port_groups) {
@@ -38,7 +43,7 @@ PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const 
       widest = members;
     }
   }
-  return widest;
+  return widest | full;
 }
 
 std::string name_ports(PortMask ports, const CoreDescription& core) {
@@ -67,7 +72,7 @@ std::string name_cause(Blame blame, const CoreDescription& core, std::span<const
     case Cause::reorder_buffer:
       return "reorder buffer stalls";
     case Cause::issue_queue:
-      return name_queue(blame.resource, core);
+      return name_queue(blame.resource, core, loads);
     case Cause::rename_registers:
       return fmt::format("{} rename stalls", to_string(static_cast<RegisterFile>(blame.resource)));
     case Cause::load_queue:

@@ -9,6 +9,7 @@
 namespace portent {
 
 /// The port and those that share its work: the widest group whose ports are all about as busy as it is.
+/// Ports that are all full go together too, as relieving only some of them gains nothing.
 PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const PortLoad> loads);
 
 /// "port V0" or "ports V0 V1".

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "models/description/description.h"
 #include "models/pipeline/event.h"
 
 namespace portent {
@@ -16,6 +18,20 @@ struct Passage {
 
   Cycle cycle(Stage stage) const { return stamps[static_cast<std::size_t>(stage)].cycle; }
 };
+
+/// The first cycle in which an instruction could have issued: an issue queue takes one to pass through.
+inline Cycle earliest_issue(const Event& event, PipelineKind pipeline) {
+  const Cycle dispatched = event.at(Stage::dispatched).cycle;
+  return pipeline == PipelineKind::in_order || event.at(Stage::issued).cycle <= dispatched ? dispatched
+                                                                                           : dispatched + 1;
+}
+
+/// The cycles for which memory, or a later micro-op, held an instruction up after its issue.
+inline Cycle stall_of(const Event& event) {
+  const Stamp& completed = event.at(Stage::completed);
+  if (completed.cause == Cause::latency) return 0;
+  return std::max<Cycle>(completed.cycle - event.timing->latency - event.at(Stage::issued).cycle, 0);
+}
 
 /// The cycles after `after`, up to and including `until`.
 struct Interval {
@@ -33,6 +49,9 @@ struct CriticalStep {
   Cause cause = Cause::flow;
   std::uint8_t resource = 0;
   bool inside = false;  ///< it ends inside the interval
+
+  /// The path runs through the execution of `to`, not just past it in the front end or at retirement.
+  bool executes() const { return stage == Stage::issued || (stage == Stage::completed && from != to); }
 };
 
 /// Follows the last-arriving edges back from the last retirement. The steps come latest first, and their

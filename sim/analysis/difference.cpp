@@ -17,6 +17,7 @@ namespace {
 constexpr double notable_instructions = 0.03;  ///< relative change
 constexpr double notable_gap = 0.2;            ///< share of the gap that a cause must account for
 constexpr double notable_load = 0.05;
+constexpr double draw = 0.005;
 constexpr double negligible = 0.1;
 constexpr std::size_t most_causes = 2;
 
@@ -28,12 +29,14 @@ class Comparison {
         other_(other),
         per_element_(result.cycles_per_element() && other.cycles_per_element()) {}
 
-  std::vector<std::string> clauses() {
+  std::string explain() {
     compare_code();
     compare_instructions();
     compare_causes();
     compare_ports();
-    return clauses_;
+    std::string text = fmt::format("{}", fmt::join(reasons_, "; "));
+    if (concessions_.empty()) return text;
+    return fmt::format("{}{}{}", text, text.empty() ? "" : "; despite ", fmt::join(concessions_, ", "));
   }
 
  private:
@@ -51,6 +54,18 @@ class Comparison {
     return per_element_ ? "element" : result_.mode == Mode::loop ? "iteration" : "call";
   }
 
+  /// Cycles more than the other, or 0 for a draw.
+  double gap() const {
+    const double before = per_unit(other_, static_cast<double>(other_.measured_cycles));
+    const double more = per_unit(result_, static_cast<double>(result_.measured_cycles)) - before;
+    return std::abs(more) < draw * before ? 0 : more;
+  }
+
+  /// Where a clause goes that tells of more work, or of less.
+  std::vector<std::string>& clauses_for(bool more) {
+    return gap() == 0 || more == (gap() > 0) ? reasons_ : concessions_;
+  }
+
   void compare_code() {
     if (!result_.generated || !other_.generated) return;
     compare_count(&GeneratedCode::spills, "spills and reloads");
@@ -64,15 +79,17 @@ class Comparison {
     const unsigned now = code.*member;
     const unsigned before = other.*member;
     if (now * other.elements_per_iteration == before * code.elements_per_iteration) return;
+    std::vector<std::string>& clauses =
+        clauses_for(now * other.elements_per_iteration > before * code.elements_per_iteration);
     if (now == 0) {
-      clauses_.push_back(fmt::format("no {}, against {}", noun, before));
+      clauses.push_back(fmt::format("no {} (from {})", noun, before));
     } else if (before == 0 || code.elements_per_iteration == other.elements_per_iteration) {
-      clauses_.push_back(fmt::format("{} {} {}", now > before ? now - before : before - now,
-                                     now > before ? "more" : "fewer", noun));
+      clauses.push_back(fmt::format("{} {} {}", now > before ? now - before : before - now,
+                                    now > before ? "more" : "fewer", noun));
     } else {
-      clauses_.push_back(fmt::format("{:.3g} {} per element, against {:.3g}",
-                                     static_cast<double>(now) / code.elements_per_iteration, noun,
-                                     static_cast<double>(before) / other.elements_per_iteration));
+      clauses.push_back(fmt::format("{:.3g} {} per element (from {:.3g})",
+                                    static_cast<double>(now) / code.elements_per_iteration, noun,
+                                    static_cast<double>(before) / other.elements_per_iteration));
     }
   }
 
@@ -80,10 +97,11 @@ class Comparison {
     const double now = per_unit(result_, static_cast<double>(result_.measured_instructions));
     const double before = per_unit(other_, static_cast<double>(other_.measured_instructions));
     if (std::abs(now - before) < notable_instructions * before) return;
-    clauses_.push_back(now >= 2 * before
-                           ? fmt::format("{:.1f} times the instructions", now / before)
-                           : fmt::format("{:.0f}% {} instructions", 100 * std::abs(now / before - 1),
-                                         now > before ? "more" : "fewer"));
+    clauses_for(now > before)
+        .push_back(now >= 2 * before
+                       ? fmt::format("{:.1f} times the instructions", now / before)
+                       : fmt::format("{:.0f}% {} instructions", 100 * std::abs(now / before - 1),
+                                     now > before ? "more" : "fewer"));
   }
 
   /// By kind, since which port or queue fills first is often chance; by name where both agree on one.
@@ -105,21 +123,20 @@ class Comparison {
   }
 
   void compare_causes() {
-    const double gap = per_unit(result_, static_cast<double>(result_.measured_cycles)) -
-                       per_unit(other_, static_cast<double>(other_.measured_cycles));
-    if (std::abs(gap) < 0.005 * per_unit(other_, static_cast<double>(other_.measured_cycles))) return;
+    const double more = gap();
+    if (more == 0) return;
     std::vector<Shift> shifts;
     shifts.reserve(bottleneck_kind_count);
     for (std::size_t kind = 0; kind < bottleneck_kind_count; ++kind)
       shifts.push_back(shift_of(static_cast<BottleneckKind>(kind)));
-    const auto part_of_gap = [gap](const Shift& shift) { return (shift.to - shift.from) / gap; };
+    const auto part_of_gap = [more](const Shift& shift) { return (shift.to - shift.from) / more; };
     std::ranges::stable_sort(shifts, std::greater(), part_of_gap);
     for (std::size_t rank = 0; rank < most_causes && part_of_gap(shifts[rank]) >= notable_gap; ++rank) {
       const Shift& shift = shifts[rank];
       const int decimals = std::max(shift.from, shift.to) >= 100 ? 0 : 2;
-      const std::string change = fmt::format("{0} from {1:.{3}f} to {2:.{3}f}", gap > 0 ? "rise" : "fall",
+      const std::string change = fmt::format("{0} from {1:.{3}f} to {2:.{3}f}", more > 0 ? "rise" : "fall",
                                              shift.from, shift.to, decimals);
-      clauses_.push_back(rank == 0 ? fmt::format("cycles lost to {} {} per {}", shift.name, change, unit())
+      reasons_.push_back(rank == 0 ? fmt::format("cycles lost to {} {} per {}", shift.name, change, unit())
                                    : fmt::format("those lost to {} {}", shift.name, change));
     }
   }
@@ -129,21 +146,22 @@ class Comparison {
     if (busiest == nullptr || busiest->busy < saturation) return;
     const auto before = std::ranges::find(other_.ports, busiest->name, &PortLoad::name);
     if (before == other_.ports.end() || before->busy > busiest->busy - notable_load) return;
-    clauses_.push_back(fmt::format("port {} is now full ({:.0f}% busy, from {:.0f}%)", busiest->name,
+    reasons_.push_back(fmt::format("port {} is now full ({:.0f}% busy, from {:.0f}%)", busiest->name,
                                    100 * busiest->busy, 100 * before->busy));
   }
 
   const Result& result_;
   const Result& other_;
   bool per_element_;
-  std::vector<std::string> clauses_;
+  std::vector<std::string> reasons_;
+  std::vector<std::string> concessions_;  ///< what would have made it go the other way
 };
 
 }  // namespace
 
 std::string explain_difference(const Result& result, const Result& other) {
   if (!result.simulated() || !other.simulated()) return {};
-  return fmt::format("{}", fmt::join(Comparison(result, other).clauses(), "; "));
+  return Comparison(result, other).explain();
 }
 
 }  // namespace portent

@@ -48,6 +48,7 @@ ListingLine describe(const InstructionCount& count, LineTotals& totals, const Co
                    .ports = std::vector<double>(core.ports.size()),
                    .operand_wait = ratio(totals.operand_wait, totals.heard),
                    .port_wait = ratio(totals.port_wait, totals.heard),
+                   .memory_wait = ratio(totals.memory_wait, totals.heard),
                    .critical = std::min(ratio(totals.critical, totals.walked), 1.0),
                    .opens_group = ratio(totals.groups_opened, totals.heard),
                    .slots_lost = ratio(totals.slots_lost, totals.heard)};

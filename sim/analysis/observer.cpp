@@ -89,10 +89,17 @@ void Observer::record(const Event& event) {
   LineTotals& line = totals_of(event);
   const Cycle dispatched = event.at(Stage::dispatched).cycle;
   const Cycle issued = std::max(event.at(Stage::issued).cycle, dispatched);
-  const Cycle ready = std::clamp(event.operands_ready, dispatched, issued);
+  const Cycle earliest = earliest_issue(event, core_.pipeline);
+  const Cycle ready = std::clamp(event.operands_ready, earliest, issued);
   ++line.heard;
-  line.operand_wait += ready - dispatched;
+  line.operand_wait += ready - earliest;
   line.port_wait += issued - ready;
+  if (const Cycle stall = stall_of(event); stall != 0) {
+    const BottleneckKind kind = kind_of(event.at(Stage::completed).cause);
+    (kind == BottleneckKind::port         ? line.port_wait
+     : kind == BottleneckKind::dependency ? line.operand_wait
+                                          : line.memory_wait) += stall;
+  }
   line.groups_opened += event.slot == 0 ? 1 : 0;
   line.slots_lost += event.slots_lost;
   for (const PortUse& use : event.ports()) {
@@ -147,7 +154,7 @@ void Observer::note_path() {
   for (const CriticalStep& step : path_) {
     if (!step.inside) continue;
     LineTotals& line = seen_.lines[stretch_[step.to].line];
-    line.critical += step.stage == Stage::issued ? 1 : 0;
+    line.critical += step.executes() ? 1 : 0;
     const bool through_memory = step.cause == Cause::memory_dependence;
     if (step.from == step.to || !(through_memory || step.cause == Cause::operand)) continue;
     const std::uint32_t producer = stretch_[step.from].line;

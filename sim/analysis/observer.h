@@ -34,6 +34,7 @@ struct LineTotals {
   std::uint64_t critical = 0;
   Cycle operand_wait = 0;
   Cycle port_wait = 0;
+  Cycle memory_wait = 0;
   std::uint64_t groups_opened = 0;
   std::uint64_t slots_lost = 0;
   std::vector<std::uint64_t> port_cycles;

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <map>
 #include <string>
@@ -10,10 +11,15 @@
 namespace portent {
 namespace {
 
-/// First and last position of each loop: a branch back within its function, to code that ran.
-std::map<std::size_t, std::size_t> find_loops(const ListingOrder& order,
-                                              const std::vector<ListingLine>& listing) {
-  std::map<std::size_t, std::size_t> loops;
+/// First and last position in the listing.
+struct Extent {
+  std::size_t first = 0;
+  std::size_t last = 0;
+};
+
+/// The code between each branch back and its target, where that ran more than once.
+std::vector<Extent> backward_branches(const ListingOrder& order, const std::vector<ListingLine>& listing) {
+  std::vector<Extent> extents;
   for (std::size_t position = 0; position < listing.size(); ++position) {
     const Instruction& branch = *order.lines[position].instruction;
     const bool direct = branch.control == ControlFlow::jump || branch.control == ControlFlow::conditional ||
@@ -21,7 +27,36 @@ std::map<std::size_t, std::size_t> find_loops(const ListingOrder& order,
     if (!direct || branch.branch_target > branch.address) continue;
     const auto head = std::ranges::lower_bound(listing, branch.branch_target, {}, &ListingLine::address);
     if (head->address == branch.branch_target && head->function == branch.function && head->executions > 1) {
-      loops[static_cast<std::size_t>(head - listing.begin())] = position;
+      extents.push_back({static_cast<std::size_t>(head - listing.begin()), position});
+    }
+  }
+  return extents;
+}
+
+struct Loop {
+  Extent extent;
+  std::uint64_t iterations = 0;
+};
+
+/// Extents that share a head or cross each other are one loop, whose blocks the compiler has rotated.
+/// A loop iterates as often as the busiest line that is in no loop inside it.
+std::vector<Loop> find_loops(const ListingOrder& order, const std::vector<ListingLine>& listing) {
+  std::vector<Extent> extents;
+  for (Extent extent : backward_branches(order, listing)) {
+    const auto joins = [&](const Extent& other) {
+      return other.first <= extent.first && extent.first <= other.last;
+    };
+    for (const Extent& other : extents) extent.first = joins(other) ? other.first : extent.first;
+    std::erase_if(extents, [&](const Extent& other) { return other.first == extent.first; });
+    extents.push_back(extent);
+  }
+  std::vector<Loop> loops;
+  std::vector<bool> inner(listing.size());
+  for (const Extent& extent : extents) {
+    Loop& loop = loops.emplace_back(Loop{extent});
+    for (std::size_t position = extent.first; position <= extent.last; ++position) {
+      if (!inner[position]) loop.iterations = std::max(loop.iterations, listing[position].executions);
+      inner[position] = true;
     }
   }
   return loops;
@@ -47,7 +82,8 @@ std::vector<ProfileEntry> profile_of(const ListingOrder& order, const std::vecto
     before.push_back({.instructions = before.back().instructions + line.executions,
                       .cycles = before.back().cycles + line.cycles});
   }
-  for (const auto& [first, last] : find_loops(order, listing)) {
+  for (const Loop& loop : find_loops(order, listing)) {
+    const auto [first, last] = loop.extent;
     const ListingLine& head = listing[first];
     groups[head.function].loops.push_back(
         {.function = head.function,
@@ -55,7 +91,7 @@ std::vector<ProfileEntry> profile_of(const ListingOrder& order, const std::vecto
          .address = head.address,
          .location = listing[last].location,
          .instructions = before[last + 1].instructions - before[first].instructions,
-         .iterations = head.executions,
+         .iterations = loop.iterations,
          .cycles = before[last + 1].cycles - before[first].cycles});
   }
 

@@ -139,8 +139,7 @@ void add_windows(const Result& result, const OutOfOrderStructure& shape, Relaxat
     all.push_back({BottleneckKind::window, fmt::format("{} x{}", name, window_factor),
                    [grow](CoreDescription& copy) { edit(copy.out_of_order, grow); }});
   }
-  all.push_back({BottleneckKind::window,
-                 fmt::format("every buffer, queue and register file x{}", window_factor),
+  all.push_back({BottleneckKind::window, fmt::format("the whole window x{}", window_factor),
                  [parts](CoreDescription& copy) {
                    for (const auto& part : parts) edit(copy.out_of_order, part.second);
                  }});
@@ -214,7 +213,7 @@ Relaxations relaxations_for(const Result& result, const CoreDescription& core) {
   all.push_back({BottleneckKind::front_end, "every width doubled", double_widths});
   if (result.mode == Mode::executed) {
     all.push_back({BottleneckKind::branch, "every branch predicted", predict_perfectly});
-    all.push_back({BottleneckKind::cache, "every access as fast as an L1 hit", hit_always});
+    all.push_back({BottleneckKind::cache, "every access hits L1", hit_always});
   }
   const std::string conflicts = name_cause({Cause::memory_conflict}, core, result.ports);
   if (std::ranges::find(result.causes, conflicts, &CauseShare::name) != result.causes.end()) {

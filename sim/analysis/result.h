@@ -93,8 +93,9 @@ struct ListingLine {
   std::uint64_t executions = 0;
   unsigned latency = 0;
   std::vector<double> ports;  ///< cycles on each of Result::ports
-  double operand_wait = 0;    ///< from dispatch until its operands are ready
+  double operand_wait = 0;    ///< from the earliest issue until its operands are ready
   double port_wait = 0;       ///< from then until it issues
+  double memory_wait = 0;     ///< after issue: for a store's bytes, a miss or a conflict
   double cycles = 0;          ///< of Result::measured_cycles, charged to it
   double critical = 0;        ///< share of its executions that the critical path runs through
   std::string cause;          ///< the name of the cause with most of `cycles`
@@ -138,10 +139,12 @@ struct TimelineEntry {
 
   unsigned line = 0;  ///< in the listing
   std::array<Cycle, stage_count> cycles{};
+  Cycle queued = 0;  ///< the earliest that it could have issued
   Cycle operands_ready = 0;
+  Cycle resumed = 0;  ///< the end of a stall after issue, from which its latency counts; else the issue
   std::vector<Port> ports;
   std::vector<unsigned> producers;  ///< earlier entries whose results it reads
-  std::string held_by;              ///< why it did not issue sooner; empty if nothing held it
+  std::string held_by;              ///< the last thing that held it up, if any
   bool critical = false;
   bool mispredicted = false;
 

@@ -63,8 +63,7 @@ std::vector<WhatIf> sensitivity_of(const TraceFactory& make_trace, const CoreDes
   }
   if (std::set<std::uint64_t> stores = critical_stores(result); !stores.empty()) {
     WithoutStores trace(make_trace(), std::move(stores));
-    add(BottleneckKind::memory_dependency, "no load waits for the stores of the chain",
-        simulate(trace, core));
+    add(BottleneckKind::memory_dependency, "no load waits for a store", simulate(trace, core));
   }
   // Two changes often run into the same next limit; the one that the critical path points to goes first.
   std::ranges::stable_sort(all, std::greater(), [&](const WhatIf& what_if) {

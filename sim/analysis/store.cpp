@@ -54,12 +54,13 @@ PORTENT_STORED(RegisterPressure, file, size, peak)
 PORTENT_STORED(CacheUse, name, accesses, misses)
 PORTENT_STORED(CauseShare, kind, name, cycles)
 PORTENT_STORED(ListingLine, address, text, function, location, rule, source, executions, latency, ports,
-               operand_wait, port_wait, cycles, critical, cause, opens_group, slots_lost)
+               operand_wait, port_wait, memory_wait, cycles, critical, cause, opens_group, slots_lost)
 PORTENT_STORED(CriticalEdge, from, to, through_memory, share)
 PORTENT_STORED(ProfileEntry, function, loop, address, location, instructions, iterations, cycles)
 PORTENT_STORED(WhatIf, kind, change, cycles, gain_percent)
 PORTENT_STORED(TimelineEntry::Port, port, cycle, hold)
-PORTENT_STORED(TimelineEntry, line, cycles, operands_ready, ports, producers, held_by, critical, mispredicted)
+PORTENT_STORED(TimelineEntry, line, cycles, queued, operands_ready, resumed, ports, producers, held_by,
+               critical, mispredicted)
 PORTENT_STORED(OccupancySeries, file, size, step, values)
 PORTENT_STORED(Timeline, first, entries, occupancy)
 PORTENT_STORED(Result, name, loop, with, decisions, generated, verified, failure, warnings, core, pipeline,

@@ -15,15 +15,16 @@ namespace {
 /// More than any core has in flight.
 constexpr std::uint64_t margin = 1024;
 
-TimelineEntry entry_of(const Event& event, Cycle origin) {
+TimelineEntry entry_of(const Event& event, PipelineKind pipeline, Cycle origin) {
   TimelineEntry entry{.mispredicted = event.mispredicted};
   Cycle latest = 0;
   for (std::size_t stage = 0; stage < stage_count; ++stage) {
     latest = std::max(latest, event.stamps[stage].cycle - origin);
     entry.cycles[stage] = latest;
   }
-  entry.operands_ready =
-      std::clamp(event.operands_ready - origin, entry.at(Stage::dispatched), entry.at(Stage::issued));
+  entry.queued = std::clamp(earliest_issue(event, pipeline) - origin, entry.at(Stage::dispatched),
+                            entry.at(Stage::issued));
+  entry.operands_ready = std::clamp(event.operands_ready - origin, entry.queued, entry.at(Stage::issued));
   for (const PortUse& use : event.ports()) {
     for (PortMask left = use.ports; left != 0; left &= left - 1) {
       entry.ports.push_back(
@@ -33,14 +34,14 @@ TimelineEntry entry_of(const Event& event, Cycle origin) {
   return entry;
 }
 
-/// What held the issue, or failing that the dispatch.
 std::string holder_of(const Event& event, const CoreDescription& core, std::span<const PortLoad> loads) {
-  for (const Stage stage : {Stage::issued, Stage::dispatched}) {
+  for (const Stage stage : {Stage::completed, Stage::issued, Stage::dispatched}) {
     const Stamp& stamp = event.at(stage);
     if (stamp.cause == Cause::operand)
       return "operand " + register_name(core.target.architecture, stamp.resource);
     if (stamp.cause == Cause::port) return name_ports(PortMask{1} << stamp.resource, core);
-    if (stamp.cause != Cause::flow) return name_cause({stamp.cause, stamp.resource}, core, loads);
+    if (stamp.cause != Cause::flow && stamp.cause != Cause::latency)
+      return name_cause({stamp.cause, stamp.resource}, core, loads);
   }
   return {};
 }
@@ -63,7 +64,7 @@ void WindowRecorder::on_events(std::span<const Event> events, std::uint64_t /*fi
   std::uint64_t number = batch_first_;
   for (const Event& event : events) {
     if (kept_.size() - before_ == window_.count + margin) return;
-    kept_.push_back({event, event.op->instruction, !event.timing->rule->breaks_dependence});
+    kept_.push_back({event, event.op->instruction, !event.timing->rule->breaks_dependence, stall_of(event)});
     if (batch_measured_ && number++ >= window_.first) {
       inside_ += inside_ < window_.count ? 1 : 0;
     } else if (before_ == margin) {
@@ -80,8 +81,9 @@ Timeline WindowRecorder::timeline(const ListingOrder& order, const CoreDescripti
   if (inside_ == 0) return timeline;
   const Cycle origin = kept_[before_].event.at(Stage::fetched).cycle;
   for (std::size_t index = before_; index < before_ + inside_; ++index) {
-    TimelineEntry& entry = timeline.entries.emplace_back(entry_of(kept_[index].event, origin));
+    TimelineEntry& entry = timeline.entries.emplace_back(entry_of(kept_[index].event, core.pipeline, origin));
     entry.line = order.position[kept_[index].instruction->index];
+    entry.resumed = entry.at(Stage::issued) + kept_[index].stall;
     entry.held_by = holder_of(kept_[index].event, core, loads);
   }
   link_producers(timeline);
@@ -119,7 +121,7 @@ void WindowRecorder::mark_critical(Timeline& timeline) const {
   std::vector<CriticalStep> path;
   walk_back(run, {run.front().cycle(Stage::fetched), run.back().cycle(Stage::retired)}, path);
   for (const CriticalStep& step : path) {
-    if (step.stage == Stage::issued && step.to < inside_) timeline.entries[step.to].critical = true;
+    if (step.executes() && step.to < inside_) timeline.entries[step.to].critical = true;
   }
 }
 

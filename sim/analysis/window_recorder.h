@@ -27,6 +27,7 @@ class WindowRecorder final : public Listener {
     Event event;  ///< its pointers are dead
     const Instruction* instruction = nullptr;
     bool waits_for_operands = true;
+    Cycle stall = 0;
   };
 
   void link_producers(Timeline& timeline) const;

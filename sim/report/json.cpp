@@ -125,6 +125,7 @@ Json line_json(const ListingLine& line, const Result& result) {
             {"ports", std::move(ports)},
             {"operand_wait", rounded(line.operand_wait)},
             {"port_wait", rounded(line.port_wait)},
+            {"memory_wait", rounded(line.memory_wait)},
             {"cycles", line.cycles},
             {"cause", line.cause},
             {"critical", rounded(line.critical)}};
@@ -176,10 +177,11 @@ Json occupancy_json(const std::vector<OccupancySeries>& all) {
 Json timeline_json(const Result& result) {
   const auto entry_json = [&](const TimelineEntry& entry) {
     const auto port_name = [&](const TimelineEntry::Port& use) { return result.ports[use.port].name; };
-    return Json{{"listing", entry.line},         {"cycles", entry.cycles},
-                {"ready", entry.operands_ready}, {"ports", array_of(entry.ports, port_name)},
-                {"producers", entry.producers},  {"held_by", entry.held_by},
-                {"critical", entry.critical},    {"mispredicted", entry.mispredicted}};
+    return Json{{"listing", entry.line},        {"cycles", entry.cycles},
+                {"queued", entry.queued},       {"ready", entry.operands_ready},
+                {"resumed", entry.resumed},     {"ports", array_of(entry.ports, port_name)},
+                {"producers", entry.producers}, {"held_by", entry.held_by},
+                {"critical", entry.critical},   {"mispredicted", entry.mispredicted}};
   };
   return {{"first", result.timeline.first},
           {"entries", array_of(result.timeline.entries, entry_json)},

@@ -29,11 +29,13 @@ struct Phase {
 /// Those that take time; execution is always among them.
 std::vector<Phase> phases_of(const TimelineEntry& entry) {
   const Cycle issued = entry.at(Stage::issued);
-  const Cycle done = std::max(entry.at(Stage::completed), issued + 1);
+  const Cycle done = std::max(entry.at(Stage::completed), entry.resumed + 1);
   std::vector<Phase> phases{{"fetch and decode", "F", entry.at(Stage::fetched), entry.at(Stage::dispatched)},
-                            {"wait for operands", "Wo", entry.at(Stage::dispatched), entry.operands_ready},
+                            {"dispatch", "D", entry.at(Stage::dispatched), entry.queued},
+                            {"wait for operands", "Wo", entry.queued, entry.operands_ready},
                             {"wait for a port", "Wp", entry.operands_ready, issued},
-                            {"execute", "X", issued, done},
+                            {"stall", "Ws", issued, entry.resumed},
+                            {"execute", "X", entry.resumed, done},
                             {"wait to retire", "C", done, entry.at(Stage::retired)}};
   std::erase_if(phases, [](const Phase& phase) { return phase.end <= phase.begin; });
   return phases;

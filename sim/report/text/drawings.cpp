@@ -27,6 +27,7 @@ char letter_at(const TimelineEntry& entry, Cycle cycle) {
   if (cycle == entry.at(Stage::retired)) return 'R';
   if (cycle < entry.operands_ready) return '=';
   if (cycle < entry.at(Stage::issued)) return '~';
+  if (cycle < entry.resumed) return 's';
   return cycle < entry.at(Stage::completed) ? 'e' : '-';
 }
 
@@ -35,6 +36,7 @@ char letter_at(const TimelineEntry& entry, Cycle cycle) {
 std::vector<Cycle> columns_for(std::span<const TimelineEntry> rows) {
   std::vector<Cycle> moments;
   for (const TimelineEntry& entry : rows) {
+    moments.push_back(entry.resumed);
     for (const Stage stage : {Stage::dispatched, Stage::issued, Stage::completed, Stage::retired})
       moments.push_back(entry.at(stage));
   }
@@ -63,7 +65,10 @@ std::string ruler_of(std::span<const Cycle> columns) {
 
 std::string track_of(const TimelineEntry& entry, std::span<const Cycle> columns) {
   std::string track;
-  for (const Cycle cycle : columns) track += cycle < 0 ? ':' : letter_at(entry, cycle);
+  for (const Cycle cycle : columns) {
+    const bool in_flight = -cycle > entry.at(Stage::dispatched) && -cycle < entry.at(Stage::retired);
+    track += cycle >= 0 ? letter_at(entry, cycle) : in_flight ? ':' : ' ';
+  }
   return track;
 }
 
@@ -79,8 +84,8 @@ std::string mnemonic_of(const std::string& text) {
 void write_timeline(const Result& result, std::ostream& out) {
   std::span<const TimelineEntry> entries = result.timeline.entries;
   if (entries.empty()) return;
-  out << "\nTimeline (D dispatched, = waits for an operand, ~ for a port, E issued, e executes, - done,\n"
-         "R retired, : cycles left out, * on the critical path)\n";
+  out << "\nTimeline (D dispatched, = waits for an operand, ~ for a port, E issued, s stalls, e executes,\n"
+         "- done, R retired, : cycles left out, * on the critical path)\n";
   TextTable table({{""}, {"", left}, {"", left}, {"", wrap}});
   for (std::uint64_t number = result.timeline.first; !entries.empty();) {
     std::size_t rows = 1;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ostream>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -39,9 +40,7 @@ std::string name_of(const PortFamily& family) {
       digits.size() > 2 && static_cast<std::size_t>(digits.back() - digits.front()) + 1 == digits.size();
   const std::string name = run ? fmt::format("{}{}-{}", family.stem, digits.front(), digits.back())
                                : fmt::format("{}{}", family.stem, fmt::join(digits, ","));
-  return std::abs(family.cycles - 1) < 0.05
-             ? name
-             : fmt::format("{}:{:g}", name, std::round(family.cycles * 10) / 10);
+  return family.cycles < 1.05 ? name : fmt::format("{}:{:g}", name, std::round(family.cycles * 10) / 10);
 }
 
 std::string ports_of(const ListingLine& line, const Result& result) {
@@ -81,7 +80,7 @@ std::vector<std::string> row_of(const Result& result, std::size_t position) {
   return {line.critical >= often       ? "*"
           : line.critical >= sometimes ? "+"
                                        : "",
-          line.location.line == 0 ? fmt::format("{:#x}", line.address) : std::to_string(line.location.line),
+          line.location.line != 0 ? std::to_string(line.location.line) : "",
           result.mode == Mode::executed
               ? fmt::format("{:.10g}",
                             std::round(result.per_repeat(static_cast<double>(line.executions)) * 10) / 10)
@@ -92,7 +91,15 @@ std::vector<std::string> row_of(const Result& result, std::size_t position) {
           ports_of(line, result),
           unless_small(line.operand_wait, 1),
           unless_small(line.port_wait, 1),
+          line.memory_wait < 0.05 ? "" : unless_small(line.memory_wait, 1),
           unless_small(result.per_repeat(line.cycles), result.mode == Mode::loop ? 2 : 0)};
+}
+
+/// Among them are the addresses that branches go to.
+std::set<std::string> last_operands(const Result& result) {
+  std::set<std::string> operands;
+  for (const ListingLine& line : result.listing) operands.insert(line.text.substr(line.text.rfind(' ') + 1));
+  return operands;
 }
 
 std::string legend_of(const Result& result) {
@@ -117,7 +124,9 @@ void write_listing(const Result& result, std::ostream& out) {
                    {"ports", wrap},
                    {"operand\nwait"},
                    {"port\nwait"},
+                   {"memory\nwait"},
                    {"cycles\ncharged"}});
+  const std::set<std::string> targets = last_operands(result);
   const ListingLine* previous = nullptr;
   for (std::size_t position = 0; position < result.listing.size(); ++position) {
     if (!shown[position]) continue;
@@ -126,6 +135,9 @@ void write_listing(const Result& result, std::ostream& out) {
       table.add_note(line.function + ":");
     } else if (previous != nullptr && !shown[position - 1]) {
       table.add_row({"", "", "", "", "..."});
+    }
+    if (const std::string address = fmt::format("{:#x}", line.address); targets.contains(address)) {
+      table.add_row({"", "", "", "", address + ":"});
     }
     table.add_row(row_of(result, position));
     previous = &line;
@@ -155,7 +167,8 @@ void write_critical_path(const Result& result, std::ostream& out) {
     const bool linked = shown[position] && (line.critical >= sometimes || !feeders[position].empty());
     if (!linked && line.cycles < notable) continue;
     table.add_row({std::to_string(position + 1), short_place(line.location), line.text, feeders[position],
-                   fmt::format("{:.2f}", result.per_repeat(line.cycles)), line.cause});
+                   fmt::format("{:.2f}", result.per_repeat(line.cycles)),
+                   result.per_repeat(line.cycles) < 0.005 ? "" : line.cause});
   }
   out << "\nCritical path (cycles per " << repeat_name(result) << ")\n";
   table.write(out);

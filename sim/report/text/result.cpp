@@ -27,10 +27,12 @@ double share_of_run(const Result& result, double cycles) {
 
 std::string title_of(const Result& result) {
   std::string title = result.name;
-  if (result.loop) {
-    title += fmt::format(" (loop {}", result.loop->id);
-    if (result.loop->line != 0) title += fmt::format(", line {}", result.loop->line);
-    title += result.loop->role == "main" ? ")" : ", " + result.loop->role + ")";
+  if (result.loop && result.mode == Mode::loop) {
+    std::vector<std::string> facts{fmt::format("loop {}", result.loop->id)};
+    if (title.ends_with(facts.front())) facts.clear();
+    if (result.loop->line != 0) facts.push_back(fmt::format("line {}", result.loop->line));
+    if (result.loop->role != "main") facts.push_back(result.loop->role);
+    if (!facts.empty()) title += fmt::format(" ({})", fmt::join(facts, ", "));
   }
   return result.core.empty() ? title : title + " on " + result.core;
 }
@@ -88,8 +90,9 @@ void write_causes(const Result& result, std::ostream& out) {
   TextTable table({{"cause", wrap}, {"kind", left}, {"per " + repeat_name(result)}, {"share"}, {"", left}});
   const auto add = [&](const std::string& name, std::string_view kind, double cycles) {
     const double share = share_of_run(result, cycles);
-    table.add_row({name, std::string(kind), fmt::format("{:.2f}", result.per_repeat(cycles)), percent(share),
-                   bar(share, bar_columns)});
+    table.add_row({name, std::string(kind),
+                   fmt::format("{:.{}f}", result.per_repeat(cycles), result.mode == Mode::loop ? 2 : 0),
+                   percent(share), bar(share, bar_columns)});
   };
   double rest = 0;
   for (const CauseShare& cause : result.causes) {
@@ -177,12 +180,18 @@ void write_sensitivity(const Result& result, std::ostream& out) {
   if (result.sensitivity.empty()) return;
   out << "\nWhat if (each simulated again, with one change)\n";
   TextTable table({{"change", wrap}, {"kind", left}, {"per " + repeat_name(result)}, {"gain"}, {"", left}});
+  std::vector<std::string> idle;
   for (const WhatIf& what_if : result.sensitivity) {
+    if (what_if.gain_percent < 100 * least_share) {
+      idle.push_back(what_if.change);
+      continue;
+    }
     table.add_row({what_if.change, std::string(to_string(what_if.kind)),
                    figure(result.per_repeat(static_cast<double>(what_if.cycles))),
                    fmt::format("{:.1f}%", what_if.gain_percent),
                    bar(what_if.gain_percent / 100, bar_columns)});
   }
+  if (!idle.empty()) table.add_note(fmt::format("no gain: {}", fmt::join(idle, "; ")));
   table.write(out);
 }
 

@@ -50,7 +50,7 @@ function scaleOf(axis, values, from, to) {
   const unwarp = axis.log ? Math.exp : (value) => value;
   const most = warp(largest(values));
   const least = axis.zero ? 0 : warp(-largest(values.map((value) => -value)));
-  const margin = axis.names ? 0.5 : axis.tight && most > least ? 0 : 0.06 * (most - least || 1);
+  const margin = axis.names ? 0.5 : axis.tight && most > least ? 0 : 0.08 * (most - least || Math.abs(most) || 1);
   const [low, high] = [axis.zero ? 0 : least - margin, most + margin];
   const ticks = axis.names?.map((_, index) => index) ??
     (axis.log ? logTicks(unwarp(low), unwarp(high)) : linearTicks(low, high, axis));
@@ -78,7 +78,7 @@ function drawSeries(series, index, x, y) {
  * across; `diagonal` labels the line on which x equals y.
  */
 function chart({ series, x: xAxis, y: yAxis, levels = [], diagonal, width = 560, height = 280 }) {
-  const [left, right, top, bottom] = [52, width - 14, 10, height - 38];
+  const [left, right, top, bottom] = [52, width - 14, 12, height - 38];
   const points = series.flatMap((one) => one.points);
   let xs = points.map((point) => point.x);
   let ys = [...points, ...levels].map((point) => point.y);

@@ -8,6 +8,10 @@ function repeatName(result) {
   return result.mode === "loop" ? "iteration" : "call";
 }
 
+function perRepeat(result, cycles) {
+  return result.mode === "loop" ? cycles.toFixed(2) : whole(cycles);
+}
+
 function placeOf({ file, line, address }) {
   return line ? `${file.split("/").pop()}:${line}` : `0x${address.toString(16)}`;
 }
@@ -42,7 +46,7 @@ function heatColumns(result) {
 function lineTip(line, result, edges) {
   const feeders = edges.map((edge) => `waits for ${result.listing[edge.from].text} through ${edge.through}`);
   const cost = line.cause && `${percent(line.cycles / result.measured.cycles)} of all cycles, mostly: ${line.cause}`;
-  return [`${line.rule} (${line.source})`, cost, ...feeders].filter(Boolean).join("\n");
+  return [`0x${line.address.toString(16)}: ${line.rule} (${line.source})`, cost, ...feeders].filter(Boolean).join("\n");
 }
 
 function listingSection(result) {
@@ -58,21 +62,28 @@ function listingSection(result) {
   };
   const wait = (title, value) => numberColumn(title, (line) => (value(line) >= 0.05 ? value(line) : null), (cycles) => cycles.toFixed(1));
   const executed = result.mode === "executed";
+  const located = result.listing.some((line) => line.line);
   const severalFunctions = unique(result.listing.map((line) => line.function)).length > 1;
 
   const view = table([
     { class: "mark", value: (line) => (line.critical >= 0.5 ? "\u25c6" : line.critical >= 0.1 ? "\u25c7" : null) },
     severalFunctions && { title: "function", value: (line) => line.function, class: "faint" },
-    { title: "source", value: placeOf, class: "faint" },
+    { title: "source", value: (line) => (line.line || !located ? placeOf(line) : null), class: "faint" },
     { title: "instruction", value: (line) => line.text, class: "code" },
     executed && numberColumn("runs", (line) => line.executions / repeats, whole),
-    numberColumn("cycles\ncharged", (line) => (line.cycles / repeats >= 0.005 ? line.cycles / repeats : null), executed ? whole : (cycles) => cycles.toFixed(2)),
-    { value: (line) => line.cycles || null, show: (cycles) => meter(cycles / costliest, true) },
+    {
+      title: "cycles\ncharged",
+      class: "number charged",
+      value: (line) => (line.cycles / repeats >= 0.005 ? line.cycles / repeats : null),
+      show: (cycles) => perRepeat(result, cycles),
+      cell: (_, line) => ({ style: `--share: ${(100 * line.cycles) / costliest}%` }),
+    },
+    ...heatColumns(result),
     numberColumn("latency", (line) => line.latency, whole),
     wait("operand\nwait", (line) => line.operand_wait),
     wait("port\nwait", (line) => line.port_wait),
+    wait("memory\nwait", (line) => line.memory_wait),
     wait("slots lost\nbefore", (line) => line.slots_lost),
-    ...heatColumns(result),
   ], result.listing, {
     class: "listing",
     row: (line) => ({
@@ -82,6 +93,13 @@ function listingSection(result) {
       onmouseenter: () => markProducers(line, true),
       onmouseleave: () => markProducers(line, false),
     }),
+  });
+  // A call's listing opens at its hottest loop, not at its prologue.
+  const mostRuns = largest(result.listing.map((line) => line.executions));
+  const hottest = result.listing.findIndex((line) => line.executions >= mostRuns / 2);
+  queueMicrotask(() => {
+    const rows = view.querySelectorAll("tbody tr");
+    view.scrollTop = rows[Math.max(hottest - 1, 0)].offsetTop - rows[0].offsetTop;
   });
   const hint = [
     `\u25c6 on the critical path, \u25c7 at times. Cycles are charged per ${repeatName(result)}; waits and port cycles are per execution.`,

@@ -4,7 +4,7 @@ function verdictSection(report) {
   const [headline = "These results are not ranked.", ...reasons] = report.verdict;
   const { tuning } = report;
   const flags = tuning?.with.map((setting) => `--with ${setting}`).join(" ");
-  return html("section", null,
+  return html("section", { class: "verdict" },
     html("h1", null, headline),
     reasons.map((reason) => html("p", { class: "lead" }, reason)),
     tuning && [
@@ -25,10 +25,11 @@ function showReport(report) {
     fill(details, null, resultSections(result));
   };
   const compared = report.command !== "run";
+  const plots = compared ? decisionPlots(report, select) : [];
+  const opening = compared && [verdictSection(report), plotsSection(plots)];
   show(
-    compared && verdictSection(report),
+    plots.length === 1 ? columns(opening) : opening,
     warnings(report.warnings),
-    compared && decisionCharts(report, select),
     (compared || report.results.length > 1) &&
       section(compared ? "Variants" : "Loops and regions", "Choose a heading to sort, or a row to see it in full below.", variantsTable(report, select)),
     details);

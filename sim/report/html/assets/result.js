@@ -7,12 +7,12 @@ function cyclesPerRepeat(result) {
 function decisionList(result) {
   const item = ({ name, applied, chose, reason, log }) =>
     html("li", { tip: log.join("\n") || null },
-      html("code", null, applied ? `${name}=${chose}` : name), !applied && [" ", tag("declined", true)], reason && ` ${reason}`);
+      html("code", null, applied ? `${name}=${chose}` : name), !applied && [" ", tag("declined", true)], reason && `: ${reason}`);
   return result.decisions.length > 0 && html("ul", null, result.decisions.map(item));
 }
 
 function answerSection(result) {
-  const place = result.loop?.line ? `, line ${result.loop.line}` : "";
+  const place = result.mode === "loop" && result.loop?.line ? `, line ${result.loop.line}` : "";
   const notes = [decisionList(result), warnings([result.failure, ...result.warnings].filter(Boolean))];
   if (!result.measured) return html("section", null, html("h1", null, `${result.name} was not simulated`), notes);
   const { measured } = result;
@@ -40,7 +40,7 @@ function causesSection(result) {
   const item = (label, cycles, kind) => ({
     label,
     share: cycles / total,
-    text: `${figure(cycles / repeatsOf(result))} \u00b7 ${percent(cycles / total)}`,
+    text: `${perRepeat(result, cycles / repeatsOf(result))} \u00b7 ${percent(cycles / total)}`,
     alert: kind === result.bottleneck.kind,
     tip: kind && `kind: ${kind}`,
   });
@@ -60,7 +60,11 @@ function sensitivitySection(result) {
     alert: rank === 0,
     tip: `${figure(whatIf.cycles / repeatsOf(result))} cycles per ${repeatName(result)}`,
   });
-  return result.sensitivity && section("What if", "Cycles saved, each simulated again with one change.", bars(result.sensitivity.map(item)));
+  if (!result.sensitivity) return null;
+  const gainful = result.sensitivity.filter((whatIf) => whatIf.gain_percent >= 0.5);
+  const idle = result.sensitivity.slice(gainful.length).map((whatIf) => whatIf.change);
+  return section("What if", "Cycles saved, each simulated again with one change.",
+    bars(gainful.map(item)), idle.length > 0 && html("p", { class: "faint" }, `No gain: ${idle.join("; ")}.`));
 }
 
 function portsSection(result) {
@@ -88,13 +92,14 @@ function resultSections(result) {
   if (!result.measured) return [answerSection(result)];
   return [
     answerSection(result),
-    columns(causesSection(result), portsSection(result), registersSection(result)),
-    sensitivitySection(result),
+    result.sensitivity
+      ? [columns(causesSection(result), sensitivitySection(result)), columns(portsSection(result), registersSection(result))]
+      : html("div", { class: "columns led" }, causesSection(result), portsSection(result), registersSection(result)),
+    scheduleSection(result),
     profileSection(result),
     result.listing
       ? listingSection(result)
       : section("No room for more", "Report this one alone, with --region, --loop or --with, for its listing and timeline."),
-    scheduleSection(result),
     timelineSection(result),
     occupancySection(result),
     basisSection(result),

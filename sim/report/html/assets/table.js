@@ -41,7 +41,7 @@ function table(allColumns, rows, options = {}) {
     for (const line of sorted) body.append(line.element);
   };
   const headers = shown.map((column) => {
-    const header = html("th", { class: column.class?.replace("code", ""), scope: "col", tip: column.tip });
+    const header = html("th", { class: column.class?.replace(/code|charged/, ""), scope: "col", tip: column.tip });
     if (column.title) header.append(html("button", { onclick: () => sort(column, header) }, column.title));
     return header;
   });
@@ -57,7 +57,7 @@ function numberColumn(title, value, show = figure) {
 function bars(items) {
   const row = (item) =>
     html("tr", { tip: item.tip },
-      html("td", { class: item.label.length > 16 && "wrap" }, item.label),
+      html("td", { class: item.label.length > 26 && "wrap long" }, item.label),
       html("td", { class: "bar" }, meter(item.share, item.alert)),
       html("td", { class: "number" }, item.text));
   return html("table", { class: "bars" }, html("tbody", null, items.map(row)));

@@ -5,10 +5,11 @@ const widestTimeline = 12000;
 
 // An entry's cycles are those of fetch, dispatch, issue, completion and retirement.
 const phases = [
-  { name: "fetch and decode", class: "phase-front", height: 1, span: ({ cycles }) => [cycles[0], cycles[1]] },
-  { name: "waits for an operand", class: "phase-operand", height: 4, span: ({ cycles, ready }) => [cycles[1], ready] },
+  { name: "fetch to dispatch", class: "phase-front", height: 1, span: ({ cycles, queued }) => [cycles[0], queued] },
+  { name: "waits for an operand", class: "phase-operand", height: 4, span: ({ queued, ready }) => [queued, ready] },
   { name: "waits for a port", class: "phase-port", height: 7, span: ({ cycles, ready }) => [ready, cycles[2]] },
-  { name: "executes", class: "phase-execute", height: 12, span: ({ cycles }) => [cycles[2], Math.max(cycles[3], cycles[2] + 0.3)] },
+  { name: "stalls on memory or data", class: "phase-stall", height: 8, span: ({ cycles, resumed }) => [cycles[2], resumed] },
+  { name: "executes", class: "phase-execute", height: 12, span: ({ cycles, resumed }) => [resumed, Math.max(cycles[3], resumed + 0.3)] },
   { name: "waits to retire", class: "phase-retire", height: 2, span: ({ cycles }) => [cycles[3], cycles[4]] },
 ];
 
@@ -98,7 +99,7 @@ function occupancySection(result) {
   const overRun = result.occupancy && (result.mode === "executed" || !result.timeline);
   const files = Object.entries((overRun ? result.occupancy : result.timeline?.occupancy) ?? {});
   if (files.length === 0) return null;
-  const plot = ([file, { size, step, values }]) => html("div", { style: "max-width: 620px" }, chart({
+  const plot = ([file, { size, step, values }]) => html("div", { class: "plot" }, chart({
     series: [{ points: values.map((y, index) => ({ x: index * step, y })), line: true, area: true }],
     levels: [{ y: size, label: `capacity ${size}` }],
     x: { title: "cycle", whole: true, tight: true },

@@ -34,7 +34,7 @@ function scatterSection(validation) {
   });
   const series = [seriesOf("Portent", "predicted"), seriesOf("llvm-mca", "llvm_mca")].filter((one) => one.points.length > 0);
   return series.length > 0 && section("Predicted against measured", "Above the line the model is too slow; below it, too fast.",
-    html("div", { style: "max-width: 620px" },
+    html("div", { class: "plot" },
       chart({ series, x: { title: "measured", log: true }, y: { title: "predicted", log: true }, diagonal: "exact", height: 400 })));
 }
 

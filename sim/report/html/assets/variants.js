@@ -98,21 +98,25 @@ function decisionChart(report, variants, name, other, select) {
     series,
     levels: baseline && competes(baseline) ? [{ y: cycles(baseline), label: `baseline ${figure(cycles(baseline))}` }] : [],
     x: { title: name, whole: true, names: numeric ? null : values },
-    y: { title: `cycles per ${unit}`, zero: true },
+    y: { title: `cycles per ${unit}` },
+    height: 230,
   });
 }
 
-function decisionCharts(report, select) {
-  if (!report.ranked) return null;
+function decisionPlots(report, select) {
+  if (!report.ranked) return [];
   const variants = report.results.filter(competes);
   const countOf = (name) => unique(variants.map((result) => settingOf(result, name)).filter(Boolean)).length;
   const names = unique([...variants.flatMap((result) => Object.keys(result.with)), "core"])
     .filter((name) => countOf(name) > 1)
     .sort((a, b) => countOf(b) - countOf(a));
-  if (names.length === 0) return null;
-  const plots = names.length === 2 && countOf(names[1]) <= markers.length
+  return names.length === 2 && countOf(names[1]) <= markers.length
     ? [decisionChart(report, variants, names[0], names[1], select)]
     : names.map((name) => decisionChart(report, variants, name, null, select));
-  const hint = `Lower is faster${plots.length > 1 ? "; each point is the best variant with that value" : ""}. A hollow point was declined.`;
-  return section("Cycles against each decision", hint, columns(plots.map((plot) => html("div", { style: "max-width: 620px" }, plot))));
+}
+
+function plotsSection(plots) {
+  return plots.length > 0 && section(`Cycles against ${plots.length > 1 ? "each" : "the"} decision`,
+    "Lower is faster. Each point is the best variant with that value; a hollow one was declined.",
+    columns(plots.map((plot) => html("div", { class: "plot" }, plot))));
 }
