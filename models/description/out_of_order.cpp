@@ -100,13 +100,14 @@ std::vector<DispatchLimit> parse_dispatch_limits(const YamlNode& node, const Cor
 }
 
 void parse_store_forwarding(const YamlNode& node, StoreForwarding& forwarding) {
-  node.allow_keys(
-      {"delay", "vector_delay", "failed_delay", "vector_failed_delay", "starts", "one_per_cycle"});
+  node.allow_keys({"delay", "vector_delay", "failed_delay", "vector_failed_delay", "starts", "merges_stores",
+                   "one_per_cycle"});
   read(node, "delay", forwarding.delay, 0, max_delay);
   forwarding.vector_delay = node.integer_or("vector_delay", forwarding.delay, 0, max_delay);
   read(node, "failed_delay", forwarding.failed_delay, 0, max_delay);
   forwarding.vector_failed_delay =
       node.integer_or("vector_failed_delay", forwarding.failed_delay, 0, max_delay);
+  forwarding.merges_stores = node.bool_or("merges_stores", true);
   forwarding.one_per_cycle = node.bool_or("one_per_cycle", false);
   if (const YamlNode* starts = node.find("starts")) {
     forwarding.starts = static_cast<StoreForwarding::Starts>(starts->as_choice({"anywhere", "halves"}));

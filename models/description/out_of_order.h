@@ -57,6 +57,7 @@ struct StoreForwarding {
   unsigned failed_delay = 8;  ///< the load cannot take its bytes from the store queue
   unsigned vector_failed_delay = 8;
   Starts starts = Starts::anywhere;
+  bool merges_stores = true;  ///< a wide load can draw each of its doublewords from a different store
   bool one_per_cycle = false;
 };
 

@@ -5,5 +5,5 @@ portent_library(pipeline HOT SUBFOLDERS out_of_order grouped in_order USES porte
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
   file(GLOB composed_pipelines CONFIGURE_DEPENDS out_of_order/*_pipeline.cpp grouped/*_pipeline.cpp)
   set_source_files_properties(${composed_pipelines} PROPERTIES COMPILE_OPTIONS
-    "-mllvm=-inline-threshold=20000;-mllvm=-inline-cold-callsite-threshold=20000;-fno-unroll-loops;-fno-vectorize")
+    "-mllvm=-inline-threshold=50000;-mllvm=-inline-cold-callsite-threshold=50000;-fno-unroll-loops;-fno-vectorize")
 endif()

@@ -37,9 +37,9 @@ class BackEnd {
                                ? scoreboard_.ready_in_pair(flight.number, plan.reads, last_issued_)
                                : scoreboard_.ready(flight.number, plan.reads);
     if (flight.event != nullptr) flight.event->operands_ready = operands.cycle;
-    Stamp issued{dispatched + (plan.micro_ops.empty() ? 0 : 1), 0, Stage::dispatched, Cause::flow};
+    Stamp issued{dispatched + (flight.micro_op_count() == 0 ? 0 : 1), 0, Stage::dispatched, Cause::flow};
     defer(issued, operands);
-    if (!plan.micro_ops.empty()) issued = select(flight, dispatched, issued);
+    if (flight.micro_op_count() != 0) issued = select(flight, dispatched, issued);
     last_issued_ = issued.cycle;
     return issued;
   }
@@ -52,10 +52,10 @@ class BackEnd {
       account(flight, memory_.load(flight.op, plan, flight.number, issued), issued, progress);
     }
     const Cycle loaded = progress.start.cycle;
-    for (std::size_t index = 1; index < plan.micro_ops.size(); ++index) {
+    for (std::size_t index = 1; index < flight.micro_op_count(); ++index) {
       follow(flight, index, {dispatched, issued, loaded}, progress);
     }
-    if (flight.op.access_count != 0 && flight.op.instruction->stores) {
+    if (flight.rarely(flight.op.access_count != 0 && flight.op.instruction->stores)) {
       account(flight, memory_.store(flight.op, plan, flight.number, issued, progress.start.cycle), issued,
               progress);
     }
@@ -91,16 +91,17 @@ class BackEnd {
   };
 
   Stamp select(const Flight& flight, Cycle dispatched, Stamp ready) {
-    const bool pauses = flight.plan.power != 0 && governor_.charge(flight.plan.power, dispatched);
-    const PlannedMicroOp& micro_op = pauses ? flight.plan.pausing : flight.plan.micro_ops.front();
+    const bool pauses =
+        flight.rarely(flight.plan.power != 0) && governor_.charge(flight.plan.power, dispatched);
+    const PlannedMicroOp micro_op = pauses ? flight.plan.pausing : flight.micro_op(0);
     Route& route = queues_.route(0);
     const Occupant occupant(flight.number, false);
     if (flight.fused && shares_micro_op(flight)) [[unlikely]] {
-      queues_.leave(route, ready.cycle, occupant);
+      queues_.leave(micro_op, route, ready.cycle, occupant);
       return ready;
     }
     ready.cycle += micro_op.delay;
-    const PortTable::Slot slot = flight.plan.same_pipe_forwarding
+    const PortTable::Slot slot = flight.rarely(flight.plan.same_pipe_forwarding)
                                      ? find_by_pipe(flight, micro_op, route, ready)
                                      : ports_.find(route, micro_op, ready.cycle);
     Stamp issued = ready;
@@ -108,8 +109,8 @@ class BackEnd {
       issued = ports_.blame(flight.number, ready, slot);
     issued.cycle = slot.cycle - micro_op.delay;
     take(flight, slot, micro_op, occupant);
-    queues_.leave(route, slot.cycle, occupant);
-    last_ports_ = slot.ports;
+    queues_.leave(micro_op, route, slot.cycle, occupant);
+    last_port_ = static_cast<std::uint8_t>(std::countr_zero(slot.ports));
     last_steering_ = micro_op.steering;
     return issued;
   }
@@ -156,7 +157,7 @@ class BackEnd {
     ready.cycle = slot.cycle - micro_op.expected;
     const Occupant occupant(flight.number, slot.cycle < times.issued);
     take(flight, slot, micro_op, occupant);
-    queues_.leave(route, slot.cycle, occupant);
+    queues_.leave(micro_op, route, slot.cycle, occupant);
     if (micro_op.task == Task::writeback) {
       progress.writeback = slot.cycle;
       ready.cycle += 1 - static_cast<Cycle>(plan.latency);
@@ -186,11 +187,15 @@ class BackEnd {
 
   void publish(const Flight& flight, Cycle issued, const Progress& progress) {
     const Plan& plan = flight.plan;
-    const auto port = static_cast<std::uint8_t>(std::countr_zero(last_ports_));
+
     for (const PlannedWrite& write : plan.writes) {
-      Scoreboard::Value value{
-          progress.start.cycle + write.latency, flight.number, write.region, write.lead, write.after, port};
-      if (write.writeback) [[unlikely]] {
+      Scoreboard::Value value{progress.start.cycle + write.latency,
+                              flight.number,
+                              write.region,
+                              write.lead,
+                              write.after,
+                              last_port_};
+      if (flight.rarely(write.writeback)) {
         value.ready = progress.writeback + write.latency;
         if (value.ready < issued) value.after = Stage::dispatched;
       }
@@ -206,7 +211,7 @@ class BackEnd {
   PowerGovernor governor_;
   // Of the latest instruction to issue.
   Cycle last_issued_ = 0;
-  PortMask last_ports_ = 1;
+  std::uint8_t last_port_ = 0;
   const Steering* last_steering_ = nullptr;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "models/pipeline/event.h"
@@ -18,6 +19,21 @@ struct Flight {
   Sequence number = 0;
   bool fused = false;  ///< with the instruction before it
   Event* event = nullptr;
+  bool plain = false;  ///< Plan::plain, where it is a constant that the compiler can fold
+
+  /// A condition that never holds for a plain instruction.
+  bool rarely(bool condition) const { return !plain && condition; }
+
+  std::size_t micro_op_count() const { return plain ? 1 : plan.micro_ops.size(); }
+
+  PlannedMicroOp micro_op(std::size_t index) const {
+    const PlannedMicroOp& planned = plan.micro_ops[index];
+    if (!plain) return planned;
+    return {.steering = planned.steering,
+            .simple = true,
+            .result_buses = planned.result_buses,
+            .result_after = planned.result_after};
+  }
 
   /// Readies the event for the stages to fill in.
   void open_event() const {

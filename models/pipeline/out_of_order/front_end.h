@@ -48,7 +48,7 @@ class FrontEnd {
   /// Frees the instruction's place in the buffer and, after a branch, steers the next fetch.
   void resolve(const Flight& flight, Cycle dispatched, Cycle completed) {
     dispatched_[flight.number] = dispatched;
-    if (!flight.plan.is_branch) return;
+    if (!flight.rarely(flight.plan.is_branch)) return;
     if (flight.op.taken && ++taken_ >= shape_.taken_branches_per_cycle) {
       next_ = {cycle_ + 1 + shape_.taken_branch_bubble, 1, Stage::fetched, Cause::taken_branch};
     }

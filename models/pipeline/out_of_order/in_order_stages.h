@@ -31,8 +31,11 @@ class Dispatcher {
 
   void take_slot(const Flight& flight, Cycle dispatched) {
     used_ = (dispatched == cycle_ ? used_ : empty_) + demand(flight);
-    cycle_ = dispatched + flight.plan.extra_dispatch_cycles;
-    next_ = {cycle_, 1, Stage::dispatched, cycle_ == dispatched ? Cause::flow : Cause::dispatch_width};
+    next_ = {dispatched, 1, Stage::dispatched, Cause::flow};
+    if (flight.rarely(flight.plan.extra_dispatch_cycles != 0)) {
+      next_ = {dispatched + flight.plan.extra_dispatch_cycles, 1, Stage::dispatched, Cause::dispatch_width};
+    }
+    cycle_ = next_.cycle;
   }
 
   /// Nothing more is dispatched until the last instruction has retired, in that cycle.

@@ -27,20 +27,20 @@ class IssueQueues {
   /// Gives each micro-op a route and an entry, waiting for them where need be.
   Stamp enter(const Flight& flight, Stamp dispatched) {
     advance_to(dispatched.cycle);
-    Route** bound = routes_.data();
-    for (const PlannedMicroOp& micro_op : flight.plan.micro_ops) {
+    for (std::size_t index = 0; index < flight.micro_op_count(); ++index) {
+      const PlannedMicroOp micro_op = flight.micro_op(index);
       Steering& steering = *micro_op.steering;
       Route* route = choose(steering);
-      for (unsigned full = fullest_queue(*route); room_[full] + micro_op.overdraft <= 0;
-           full = fullest_queue(*route)) {
+      for (unsigned full = fullest_queue(micro_op, *route); room_[full] + micro_op.overdraft <= 0;
+           full = fullest_queue(micro_op, *route)) {
         advance_to(now_ + 1);
         const Route* blocked = std::exchange(route, choose(steering));
         const unsigned freed = route == blocked ? full : route->queue;
         dispatched = releases_[now_].last[freed].delays(flight.number, now_, Cause::issue_queue, freed);
       }
-      for_each_queue(*route, [&](unsigned queue) { --room_[queue]; });
+      for_each_queue(micro_op, *route, [&](unsigned queue) { --room_[queue]; });
       steering.favourite = route->successor;
-      *bound++ = route;
+      routes_[index] = route;
     }
     return dispatched;
   }
@@ -48,11 +48,11 @@ class IssueQueues {
   /// Of the latest instruction to enter.
   Route& route(std::size_t micro_op) const { return *routes_[micro_op]; }
 
-  void leave(const Route& route, Cycle issued, Occupant occupant) {
+  void leave(const PlannedMicroOp& micro_op, const Route& route, Cycle issued, Occupant occupant) {
     const Cycle free = issued + release_delay_;
     releases_.cover(now_, free);
     Releases& releases = releases_[free];
-    for_each_queue(route, [&](unsigned queue) {
+    for_each_queue(micro_op, route, [&](unsigned queue) {
       ++releases.count[queue];
       releases.last[queue] = occupant;
     });
@@ -66,16 +66,18 @@ class IssueQueues {
   };
 
   template <typename Visit>
-  static void for_each_queue(const Route& route, const Visit& visit) {
+  static void for_each_queue(const PlannedMicroOp& micro_op, const Route& route, const Visit& visit) {
     visit(route.queue);
-    for (QueueMask rest = route.other_queues; rest != 0; rest &= rest - 1) [[unlikely]] {
+    if (micro_op.simple) return;
+    for (QueueMask rest = route.other_queues; rest != 0; rest &= rest - 1) {
       visit(std::countr_zero(rest));
     }
   }
 
-  unsigned fullest_queue(const Route& route) const {
+  unsigned fullest_queue(const PlannedMicroOp& micro_op, const Route& route) const {
     unsigned fullest = route.queue;
-    for_each_queue(route, [&](unsigned queue) { fullest = room_[queue] < room_[fullest] ? queue : fullest; });
+    for_each_queue(micro_op, route,
+                   [&](unsigned queue) { fullest = room_[queue] < room_[fullest] ? queue : fullest; });
     return fullest;
   }
 

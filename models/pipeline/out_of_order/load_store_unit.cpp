@@ -140,8 +140,7 @@ bool LoadStoreUnit::forwards(const Store& store, const MemoryAccess& load) const
     return forwarding_.starts == StoreForwarding::Starts::anywhere || into_store % doubleword == 0 ||
            into_store * 2 == store.bytes;
   }
-  // A wide load can draw each of its doublewords from a different store.
-  return ((first - load.address) | into_store | shared) % doubleword == 0;
+  return forwarding_.merges_stores && ((first - load.address) | into_store | shared) % doubleword == 0;
 }
 
 void LoadStoreUnit::await_cache(const Executed& op, const MemoryAccess& access, Cycle issued,

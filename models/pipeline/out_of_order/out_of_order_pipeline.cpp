@@ -35,10 +35,10 @@ class OutOfOrderPipeline final : public Pipeline {
 
   void run(std::span<const Executed> ops, std::span<Event> events) override {
     if (events.empty()) {
-      for (const Executed& op : ops) step(op, nullptr);
+      for (const Executed& op : ops) launch(op, nullptr);
     } else {
       for (std::size_t index = 0; index < ops.size(); ++index) {
-        step(ops[index], &events[index]);
+        launch(ops[index], &events[index]);
       }
     }
   }
@@ -58,8 +58,21 @@ class OutOfOrderPipeline final : public Pipeline {
   }
 
  private:
-  void step(const Executed& op, Event* event) {
-    const Flight flight = launch(op, event);
+  void launch(const Executed& op, Event* event) {
+    Plan& plan = plans_.get(*op.instruction, [&](const Instruction& first) { return planner_.plan(first); });
+    Flight flight{.op = op, .plan = plan, .number = ++number_, .event = event};
+    const unsigned fusions = opens_fusions_ & plan.timing.fuses_second;
+    if (plan.plain && fusions == 0) {
+      step({.op = op, .plan = plan, .number = flight.number, .event = event, .plain = true});
+      return;
+    }
+    flight.fused = fusions != 0 &&
+                   (!core_.fusions[std::countr_zero(fusions)].dependent || back_end_.reads_previous(flight));
+    step(flight);
+  }
+
+  void step(const Flight& flight) {
+    flight.open_event();
     const Stamp fetched = front_end_.deliver(flight);
     const Stamp dispatched = dispatch(flight, front_end_.decoded(fetched));
     const Stamp issued = back_end_.issue(flight, dispatched.cycle);
@@ -68,23 +81,13 @@ class OutOfOrderPipeline final : public Pipeline {
 
     front_end_.resolve(flight, dispatched.cycle, completed.cycle);
     back_end_.release(flight, dispatched.cycle, retired.cycle);
-    if (flight.plan.serializing) dispatcher_.drain(retired.cycle);
-    if (event != nullptr) event->stamps = {fetched, dispatched, issued, completed, retired};
-  }
-
-  Flight launch(const Executed& op, Event* event) {
-    Plan& plan = plans_.get(*op.instruction, [&](const Instruction& first) { return planner_.plan(first); });
-    Flight flight{.op = op, .plan = plan, .number = ++number_, .event = event};
-    const unsigned fusions = opens_fusions_ & plan.timing.fuses_second;
-    flight.fused = fusions != 0 &&
-                   (!core_.fusions[std::countr_zero(fusions)].dependent || back_end_.reads_previous(flight));
-    opens_fusions_ = flight.fused || op.taken ? 0 : plan.timing.fuses_first;
-    flight.open_event();
-    return flight;
+    if (flight.rarely(flight.plan.serializing)) dispatcher_.drain(retired.cycle);
+    opens_fusions_ = flight.fused || flight.rarely(flight.op.taken) ? 0 : flight.plan.timing.fuses_first;
+    if (flight.event != nullptr) flight.event->stamps = {fetched, dispatched, issued, completed, retired};
   }
 
   Stamp dispatch(const Flight& flight, const Stamp& decoded) {
-    if (flight.plan.serializing) dispatcher_.drain(now());
+    if (flight.rarely(flight.plan.serializing)) dispatcher_.drain(now());
     Stamp dispatched = dispatcher_.wait_for_slot(flight, decoded);
     dispatched = reorder_buffer_.wait_for_room(flight, dispatched);
     dispatched = back_end_.wait_for_room(flight, dispatched);

@@ -118,6 +118,14 @@ void plan_writes(const Instruction& instruction, Plan& plan) {
   }
 }
 
+bool is_plain(const Plan& plan) {
+  if (plan.micro_ops.size() != 1 || !plan.micro_ops.front().simple || plan.micro_ops.front().delay != 0)
+    return false;
+  return plan.power == 0 && plan.extra_dispatch_cycles == 0 && !plan.serializing &&
+         !plan.same_pipe_forwarding && !plan.is_branch &&
+         std::ranges::none_of(plan.writes, &PlannedWrite::writeback);
+}
+
 void plan_memory(const Instruction& instruction, Plan& plan) {
   plan.store_data_late = std::max(plan.store_data_late + 1, plan.latency + (instruction.loads ? 1 : 0)) - 1;
   for (const RegisterUse& use : instruction.loads ? instruction.writes : instruction.reads) {
@@ -146,6 +154,7 @@ Plan Planner::plan(const Instruction& instruction) {
   if (!plan.micro_ops.empty()) {
     plan.power = PowerGovernor::cost(rule.out_of_order->rate_limit);
     plan.pausing = plan.micro_ops.front();
+    plan.pausing.simple = false;
     ++plan.pausing.hold;
   }
   if (!rule.breaks_dependence) plan_reads(instruction, plan);
@@ -153,16 +162,20 @@ Plan Planner::plan(const Instruction& instruction) {
   plan_claims(instruction, plan);
   plan_dispatch(plan);
   plan_memory(instruction, plan);
+  plan.plain = !instruction.stores && is_plain(plan);
   return plan;
 }
 
 std::vector<PlannedMicroOp> Planner::plan_micro_ops(const Instruction& instruction, const Timing& timing) {
   std::vector<PlannedMicroOp> planned;
   for (const MicroOp& micro_op : timing.micro_ops) {
-    const PlannedMicroOp next{.steering = &steering_[micro_op.group],
-                              .task = micro_op.task,
-                              .delay = micro_op.delay,
-                              .hold = micro_op.hold};
+    Steering& steering = steering_[micro_op.group];
+    const PlannedMicroOp next{
+        .steering = &steering,
+        .simple = micro_op.hold == 1 && std::ranges::all_of(steering.routes, &Route::single_ports),
+        .task = micro_op.task,
+        .delay = micro_op.delay,
+        .hold = micro_op.hold};
     planned.insert(std::ranges::upper_bound(planned, issue_order(next), {}, issue_order), next);
   }
   if (planned.empty()) return planned;

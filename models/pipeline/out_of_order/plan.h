@@ -38,6 +38,7 @@ struct Steering {
 
 struct PlannedMicroOp {
   Steering* steering = nullptr;
+  bool simple = false;  ///< it takes one queue entry, and one port for one cycle
   Task task = Task::main;
   unsigned delay = 0;
   unsigned hold = 1;
@@ -83,6 +84,8 @@ struct Plan {
   unsigned extra_dispatch_cycles = 0;  ///< it is wider than a cycle
   unsigned latency = 0;
   unsigned power = 0;  ///< its share of a cycle's budget; see PowerGovernor
+  /// One simple micro-op and none of the rarer needs. Most instructions are, and get a shorter step.
+  bool plain = false;
   bool serializing = false;
   bool same_pipe_forwarding = false;
   bool is_branch = false;

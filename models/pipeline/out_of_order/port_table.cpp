@@ -18,7 +18,7 @@ PortTable::Slot PortTable::search(std::span<const PortMask> choices, const Plann
   }
 }
 
-PortTable::Slot PortTable::search_route(Route& route, const PlannedMicroOp& micro_op, Cycle earliest) {
+PortTable::Slot PortTable::search_route(Route& route, PlannedMicroOp micro_op, Cycle earliest) {
   const auto full = [&](Cycle cycle) {
     const PortMask busy = rows_[cycle].busy;
     return std::ranges::all_of(route.choices, [&](PortMask choice) { return (choice & busy) != 0; });

@@ -35,7 +35,7 @@ class PortTable {
   Slot find(Route& route, const PlannedMicroOp& micro_op, Cycle earliest) {
     Cycle cycle = std::max(earliest, route.full_until);
     const Cycle last = cycle + quick_look;
-    if (route.single_ports != 0 && micro_op.hold == 1 && last + micro_op.result_after < end_) [[likely]] {
+    if (micro_op.simple && last + micro_op.result_after < end_) [[likely]] {
       for (; cycle != last; ++cycle) {
         const PortMask free = route.single_ports & ~blocked(micro_op, cycle);
         if (free != 0) return {cycle, free & -free};
@@ -58,7 +58,7 @@ class PortTable {
       const unsigned port = std::countr_zero(rest);
       row.occupants[port] = occupant;
       port_cycles_[port] += micro_op.hold;
-    } while ((rest &= rest - 1) != 0);
+    } while (!micro_op.simple && (rest &= rest - 1) != 0);
     ++micro_ops_;
   }
 
@@ -80,7 +80,7 @@ class PortTable {
     return rows_[cycle].busy | (rows_[cycle + micro_op.result_after].results & micro_op.result_buses);
   }
 
-  Slot search_route(Route& route, const PlannedMicroOp& micro_op, Cycle earliest);
+  Slot search_route(Route& route, PlannedMicroOp micro_op, Cycle earliest);
   void reach(Cycle cycle);
 
   Ring<Row> rows_{64};

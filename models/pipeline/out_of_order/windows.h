@@ -24,8 +24,10 @@ class Window {
   }
 
   void hold(Sequence number, unsigned entries, Cycle retired) {
+    std::uint64_t next = taken_;
+    taken_ += entries;
     do {
-      freed_[taken_++] = {retired, number};
+      freed_[next++] = {retired, number};
     } while (--entries != 0);
   }
 

@@ -208,6 +208,14 @@ TEST(OutOfOrderIssue, APipeDeliversOneResultACycle) {
   EXPECT_EQ(gap(), 2);
 }
 
+TEST(OutOfOrderIssue, ARateLimitSlowsOnlyCodeThatExceedsIt) {
+  const TinyCore core = TinyCore()
+                            .structure("issue_queues: [{name: V, ports: V, entries: 16}]")
+                            .rule("opcodes: FMUL*, uops: V, latency: 3, out_of_order: {rate_limit: 1.6}");
+  EXPECT_NEAR(cycles(core, repeated("fmul d0, d1, d2", 8)), 8 / 1.6, margin);
+  EXPECT_NEAR(cycles(core, repeated("fmul d0, d1, d2; fadd d3, d1, d2", 4)), 8 / 2.0, margin);
+}
+
 TEST(OutOfOrderIssue, ADelayedMicroOpThatIsHeldUpDelaysTheResult) {
   // Three micro-ops want V0 for two cycles each, from 2 cycles after issue; the latency allows for that.
   const TinyCore core = TinyCore().rule("opcodes: FADD*, uops: I V0+2*2 V0+2*2 V0+2*2, latency: 9");
@@ -225,6 +233,18 @@ TEST(OutOfOrderForwarding, AnAccumulatorIsReadLateFromItsOwnRegion) {
   expect_edge(run.last(0, Stage::issued), Cause::operand, 1, Stage::issued);
   EXPECT_NEAR(cycles(core, "fmadd d0, d0, d2, d1"), 4, margin);
   EXPECT_NEAR(cycles(core, "fmadd d0, d1, d2, d0; fadd d0, d0, d1"), 4 + 2, margin);
+}
+
+TEST(OutOfOrderForwarding, AChainThatChangesPipeLosesItsLateRead) {
+  const auto chain = [](const std::string& binding) {
+    return cycles(TinyCore()
+                      .structure("port_binding: " + binding)
+                      .rule("opcodes: FMADD*, uops: V, latency: 4, reads: {3: 3}, out_of_order: "
+                            "{same_pipe_forwarding: true}"),
+                  "fmadd d0, d1, d2, d0");
+  };
+  EXPECT_NEAR(chain("issue"), 1, margin);
+  EXPECT_NEAR(chain("round_robin"), 4, margin);
 }
 
 TEST(OutOfOrderForwarding, CrossingARegionCostsACycle) {
@@ -279,6 +299,27 @@ TEST(StoreForwarding, ItFailsForANarrowerStoreOrAnOddOffset) {
 TEST(StoreForwarding, AWideLoadDrawsOnTwoStores) {
   const std::string body = "ldr q1, [x0]; str d1, [x0]; str d2, [x0, #8]";
   EXPECT_NEAR(cycles(TinyCore().structure(forwarding), body), 3 + 4, margin);
+  EXPECT_NEAR(cycles(TinyCore().structure("store_forwarding: {failed_delay: 9, merges_stores: false}"), body),
+              9 + 4, margin);
+}
+
+TEST(StoreForwarding, ASlowStoreForwardsLater) {
+  const TinyCore core =
+      TinyCore().structure(forwarding).rule("opcodes: ST*, uops: L D@store_data, latency: 5");
+  EXPECT_NEAR(cycles(core, "ldr x1, [x0]; str x1, [x0]"), (5 - 1) + 1 + 4, margin);
+}
+
+TEST(StoreForwarding, OnePathServesOneLoadACycle) {
+  const std::string body = "str x1, [x0];" + repeated("ldr x2, [x0]", 5);
+  EXPECT_NEAR(cycles(TinyCore(), body), 6 / 2.0, margin);
+  EXPECT_NEAR(cycles(TinyCore().structure("store_forwarding: {one_per_cycle: true}"), body), 5, margin);
+}
+
+TEST(StoreDrain, ItsWidthBoundsWideStoresAndARewriteCostsMore) {
+  const TinyCore core = TinyCore().structure("store_drain: {bytes_per_cycle: 16, rewrite_cycles: 3}");
+  EXPECT_NEAR(cycles(core, "stp q0, q1, [x0], #32"), 32 / 16.0, margin);
+  EXPECT_NEAR(cycles(core, "str q0, [x0]"), 3, margin);
+  EXPECT_NEAR(cycles(core, "str d0, [x0]"), 1, margin);
 }
 
 TEST(Misalignment, AnAccessAcrossABoundaryUsesItsPipeTwice) {
