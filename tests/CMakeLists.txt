@@ -59,6 +59,7 @@ if(PORTENT_SANITIZE)
 endif()
 
 add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/platform platform)
+add_dependencies(report_tests portent_platform)
 
 find_package(benchmark REQUIRED)
 file(GLOB benchmark_sources CONFIGURE_DEPENDS bench/*.cpp)
@@ -67,5 +68,3 @@ foreach(source ${benchmark_sources})
   add_executable(${name} ${source})
   target_link_libraries(${name} PRIVATE portent_codegen portent_test_support benchmark::benchmark LLVM)
 endforeach()
-add_subdirectory(${PROJECT_SOURCE_DIR}/docs/examples/platform platform)
-add_dependencies(report_tests portent_platform)
