@@ -1,0 +1,133 @@
+//                                        +-> side 0: issue queue -> units -+
+//   front end -> decode groups -> dispatch       (results cross late)      +-> completion table
+//                                        +-> side 1: issue queue -> units -+
+//
+// Groups go to the sides in turn. Renaming, queues, ports and memory are the out-of-order pipeline's.
+// docs/cores/grouped.md says what is modelled and what is not.
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "models/pipeline/grouped/group_stages.h"
+#include "models/pipeline/grouped/sides.h"
+#include "models/pipeline/out_of_order/back_end.h"
+#include "models/pipeline/out_of_order/front_end.h"
+#include "models/pipeline/per_instruction.h"
+#include "models/pipeline/pipeline.h"
+
+namespace portent {
+namespace grouped {
+namespace {
+
+using out_of_order::Flight;
+
+class GroupedPipeline final : public Pipeline {
+ public:
+  explicit GroupedPipeline(const PipelineSetup& setup)
+      : planner_(setup.core),
+        last_side_(setup.core.grouped->sides.size() - 1),
+        front_end_(setup),
+        former_(*setup.core.grouped),
+        dispatcher_(setup.core),
+        completion_(setup.core.out_of_order->reorder_buffer, setup.core.out_of_order->retire_width),
+        back_end_(setup) {}
+
+  void run(std::span<const Executed> ops, std::span<Event> events) override {
+    if (events.empty()) {
+      for (const Executed& op : ops) step(op, nullptr);
+    } else {
+      for (std::size_t index = 0; index < ops.size(); ++index) step(ops[index], &events[index]);
+    }
+  }
+
+  void drain() override {
+    front_end_.drain(now());
+    former_.close();
+  }
+
+  Cycle now() const override { return completion_.now(); }
+
+  Counters take_counters() override {
+    Counters counters;
+    front_end_.take_counters(counters);
+    back_end_.take_counters(counters);
+    counters.decode_groups = groups_ - std::exchange(groups_counted_, groups_);
+    counters.slots_lost = std::exchange(slots_lost_, 0);
+    return counters;
+  }
+
+ private:
+  void step(const Executed& op, Event* event) {
+    SidedPlan& plan = plans_.get(*op.instruction, [&](const Instruction& first) { return planner_.plan(first); });
+    const GroupFormer::Place place = former_.place(plan.demand);
+    const GroupSpan span = enter_group(plan.demand, place);
+    const std::size_t side = (span.first - 1) & last_side_;
+    const Flight flight{.op = op, .plan = plan.on_side[side], .number = ++number_, .event = event};
+    flight.open_event();
+
+    const Stamp fetched = front_end_.deliver(flight);
+    const Stamp dispatched = dispatch(flight, span, place, front_end_.decoded(fetched));
+    const Stamp issued = back_end_.issue(flight, dispatched.cycle);
+    const Stamp completed = back_end_.execute(flight, dispatched.cycle, issued.cycle);
+    const Stamp retired = completion_.retire(flight.number, span, completed.cycle);
+
+    front_end_.resolve(flight, dispatched.cycle, completed.cycle);
+    back_end_.release(flight, dispatched.cycle, retired.cycle);
+    if (flight.plan.is_branch) former_.branch(place, op.taken);
+    after_serializing_ = flight.plan.serializing;
+    if (event == nullptr) return;
+    event->stamps = {fetched, dispatched, issued, completed, retired};
+    event->timing = &plan.on_side.front().timing;
+    event->slot = place.slot;
+    event->slots_lost = place.slots_lost;
+    event->side = side;
+  }
+
+  GroupSpan enter_group(const GroupFormer::Demand& demand, const GroupFormer::Place& place) {
+    if (place.slot != 0) return {groups_, groups_, false};
+    slots_lost_ += place.slots_lost;
+    const std::uint64_t first = groups_ + 1;
+    groups_ += demand.groups;
+    return {first, groups_, true};
+  }
+
+  Stamp dispatch(const Flight& flight, const GroupSpan& span, const GroupFormer::Place& place,
+                 const Stamp& decoded) {
+    Stamp dispatched = dispatcher_.wait_for_slot(flight, span, place.slots_lost);
+    defer(dispatched, decoded);
+    if (flight.plan.serializing || after_serializing_) {
+      defer(dispatched, {now(), 1, Stage::retired, Cause::serialization});
+    }
+    dispatched = completion_.wait_for_room(flight.number, span, dispatched);
+    dispatched = back_end_.wait_for_room(flight, dispatched);
+    dispatched = back_end_.enqueue(flight, dispatched);
+    dispatcher_.take_slot(flight, span, dispatched.cycle);
+    return dispatched;
+  }
+
+  SidePlanner planner_;
+  PerInstruction<SidedPlan> plans_;
+  std::size_t last_side_;
+  Sequence number_ = 0;
+  std::uint64_t groups_ = 0;
+  std::uint64_t groups_counted_ = 0;
+  std::uint64_t slots_lost_ = 0;
+  bool after_serializing_ = false;
+  out_of_order::FrontEnd front_end_;
+  GroupFormer former_;
+  GroupDispatcher dispatcher_;
+  CompletionTable completion_;
+  out_of_order::BackEnd back_end_;
+};
+
+}  // namespace
+}  // namespace grouped
+
+std::unique_ptr<Pipeline> make_grouped_pipeline(const PipelineSetup& setup) {
+  return std::make_unique<grouped::GroupedPipeline>(setup);
+}
+
+}  // namespace portent
