@@ -37,9 +37,9 @@ class GroupedPipeline final : public Pipeline {
 
   void run(std::span<const Executed> ops, std::span<Event> events) override {
     if (events.empty()) {
-      for (const Executed& op : ops) step(op, nullptr);
+      for (const Executed& op : ops) launch(op, nullptr);
     } else {
-      for (std::size_t index = 0; index < ops.size(); ++index) step(ops[index], &events[index]);
+      for (std::size_t index = 0; index < ops.size(); ++index) launch(ops[index], &events[index]);
     }
   }
 
@@ -60,14 +60,27 @@ class GroupedPipeline final : public Pipeline {
   }
 
  private:
-  void step(const Executed& op, Event* event) {
-    SidedPlan& plan = plans_.get(*op.instruction, [&](const Instruction& first) { return planner_.plan(first); });
-    const GroupFormer::Place place = former_.place(plan.demand);
-    const GroupSpan span = enter_group(plan.demand, place);
+  void launch(const Executed& op, Event* event) {
+    SidedPlan& sided =
+        plans_.get(*op.instruction, [&](const Instruction& first) { return planner_.plan(first); });
+    const GroupFormer::Place place = former_.place(sided.demand);
+    const GroupSpan span = enter_group(sided.demand, place);
     const std::size_t side = (span.first - 1) & last_side_;
-    const Flight flight{.op = op, .plan = plan.on_side[side], .number = ++number_, .event = event};
-    flight.open_event();
+    out_of_order::Plan& plan = sided.on_side[side];
+    if (plan.plain) {
+      step({.op = op, .plan = plan, .number = ++number_, .event = event, .plain = true}, span, place);
+    } else {
+      step({.op = op, .plan = plan, .number = ++number_, .event = event}, span, place);
+    }
+    if (event == nullptr) return;
+    event->timing = &sided.on_side.front().timing;
+    event->slot = place.slot;
+    event->slots_lost = place.slots_lost;
+    event->side = side;
+  }
 
+  void step(const Flight& flight, const GroupSpan& span, const GroupFormer::Place& place) {
+    flight.open_event();
     const Stamp fetched = front_end_.deliver(flight);
     const Stamp dispatched = dispatch(flight, span, place, front_end_.decoded(fetched));
     const Stamp issued = back_end_.issue(flight, dispatched.cycle);
@@ -76,14 +89,9 @@ class GroupedPipeline final : public Pipeline {
 
     front_end_.resolve(flight, dispatched.cycle, completed.cycle);
     back_end_.release(flight, dispatched.cycle, retired.cycle);
-    if (flight.plan.is_branch) former_.branch(place, op.taken);
-    after_serializing_ = flight.plan.serializing;
-    if (event == nullptr) return;
-    event->stamps = {fetched, dispatched, issued, completed, retired};
-    event->timing = &plan.on_side.front().timing;
-    event->slot = place.slot;
-    event->slots_lost = place.slots_lost;
-    event->side = side;
+    if (flight.rarely(flight.plan.is_branch)) former_.branch(place, flight.op.taken);
+    after_serializing_ = flight.rarely(flight.plan.serializing);
+    if (flight.event != nullptr) flight.event->stamps = {fetched, dispatched, issued, completed, retired};
   }
 
   GroupSpan enter_group(const GroupFormer::Demand& demand, const GroupFormer::Place& place) {
@@ -98,7 +106,7 @@ class GroupedPipeline final : public Pipeline {
                  const Stamp& decoded) {
     Stamp dispatched = dispatcher_.wait_for_slot(flight, span, place.slots_lost);
     defer(dispatched, decoded);
-    if (flight.plan.serializing || after_serializing_) {
+    if (flight.rarely(flight.plan.serializing) || after_serializing_) {
       defer(dispatched, {now(), 1, Stage::retired, Cause::serialization});
     }
     dispatched = completion_.wait_for_room(flight.number, span, dispatched);

@@ -150,6 +150,7 @@ class BackEnd {
                                                                                       : plan.address_reads));
     }
     ready.cycle += micro_op.delay;
+    if (micro_op.takes_late_reads) defer(ready, scoreboard_.ready(flight.number, plan.late_reads));
     Route& route = queues_.route(index);
     const PortTable::Slot slot = ports_.find(route, micro_op, ready.cycle);
     if (flight.event != nullptr && slot.cycle != ready.cycle)

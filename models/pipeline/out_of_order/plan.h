@@ -39,6 +39,7 @@ struct Steering {
 struct PlannedMicroOp {
   Steering* steering = nullptr;
   bool simple = false;  ///< it takes one queue entry, and one port for one cycle
+  bool takes_late_reads = false;
   Task task = Task::main;
   unsigned delay = 0;
   unsigned hold = 1;
@@ -97,6 +98,7 @@ struct Plan {
   PlannedMicroOp pausing;                     ///< the first micro-op, when the power budget is overdrawn
   std::vector<PlannedRead> store_data_reads;  ///< only its store-data micro-ops wait for these
   std::vector<PlannedRead> address_reads;     ///< its write-back micro-op waits for only these
+  std::vector<PlannedRead> late_reads;        ///< only the micro-op that takes them waits for these
   Timing timing;
 };
 
