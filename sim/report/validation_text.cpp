@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <functional>
 #include <optional>
 #include <ostream>
 #include <span>
@@ -30,7 +32,7 @@ void write_rows(const std::string& heading, std::span<const ValidationRow* const
   table.write(out);
 }
 
-void write_summaries(const Validation& validation, std::ostream& out) {
+void write_summaries(const Validation& validation, bool every_row, std::ostream& out) {
   TextTable table({{"group", Align::wrap},
                    {"cases"},
                    {"not\nsimulated"},
@@ -47,8 +49,14 @@ void write_summaries(const Validation& validation, std::ostream& out) {
                    summary.rank_correlation ? fmt::format("{:.3f}", *summary.rank_correlation) : "",
                    error_text(summary.llvm_mca_mean_percent)});
   };
-  for (const ErrorSummary& group : validation.groups)
-    add(group.group.empty() ? "(no group)" : group.group, group);
+  std::vector<ErrorSummary> groups = validation.groups;
+  const bool abridged = !every_row && groups.size() > 2 * worst_rows_shown;
+  if (abridged) {
+    std::ranges::stable_sort(groups, std::greater{}, &ErrorSummary::mean_percent);
+    groups.resize(worst_rows_shown);
+  }
+  for (const ErrorSummary& group : groups) add(group.group.empty() ? "(no group)" : group.group, group);
+  if (abridged) table.add_note(fmt::format("and {} better groups", validation.groups.size() - groups.size()));
   add("all", validation.overall);
   out << '\n';
   table.write(out);
@@ -67,7 +75,7 @@ void write_suspects(const Validation& validation, std::ostream& out) {
                   fmt::format("{}: {} -> {}", suspect.path, suspect.from, suspect.to));
     write_wrapped(out, "     ",
                   fmt::format("fitted to {}; {}", outcome(suspect.fitted),
-                              suspect.confirmed() ? "confirmed on another " + outcome(suspect.held_out)
+                              suspect.confirmed() ? "confirmed apart on " + outcome(suspect.held_out)
                                                   : "no other row bears on it"));
   }
 }
@@ -97,7 +105,7 @@ void write_validation_text(const Validation& validation, bool every_row, std::os
     if (!row.predicted) refused.push_back(&row);
   }
   const bool cases = validation.kind == Validation::Kind::cases;
-  if (cases) write_summaries(validation, out);
+  if (cases) write_summaries(validation, every_row, out);
   if (!cases || every_row || all.size() <= 2 * worst_rows_shown) {
     write_rows(cases ? "Cycles per pass" : "Per call", all, out);
   } else {

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 
 #include "isa/support/yaml.h"
 #include "models/description/load.h"
+#include "models/description/parse.h"
 #include "models/description/paths.h"
 #include "sim/validate/port_groups.h"
 
@@ -156,6 +158,13 @@ std::vector<Change> changes_to_parameters(const CoreDescription& core, double ra
 
 CoreDescription with_change(const CoreDescription& core, const Change& change) {
   return with_overrides(core, std::array{change.path + "=" + change.to});
+}
+
+CoreDescription with_only_rules(const CoreDescription& core, const std::set<std::string>& rules) {
+  YamlNode document = *core.document;
+  std::erase_if(document.find("rules")->children,
+                [&](const YamlNode& rule) { return !rules.contains(rule.at("name").text); });
+  return parse_description(std::move(document));
 }
 
 std::string suggested_description(const CoreDescription& core, const CoreDescription& unchanged,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +25,9 @@ std::vector<Change> changes_to_rule(const CoreDescription& core, const Rule& rul
 std::vector<Change> changes_to_parameters(const CoreDescription& core, double ratio);
 
 CoreDescription with_change(const CoreDescription& core, const Change& change);
+
+/// It times those rules' instructions as before, and is far quicker to change than the whole.
+CoreDescription with_only_rules(const CoreDescription& core, const std::set<std::string>& rules);
 
 /// A description that extends `parent` (a core's name, or a path) with the suspects' values and anything
 /// else in which `core` differs from `unchanged`, the description that `parent` names.

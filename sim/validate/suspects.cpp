@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -102,11 +103,16 @@ class Search {
 
   std::optional<Change> fit(const std::vector<Change>& changes, std::span<const std::size_t> rows) const {
     const std::size_t screened = std::min(rows.size(), rows_screened);
+    std::set<std::string> rules;
+    for (const std::size_t row : rows) {
+      for (const auto& entry : observations_[row].executions) rules.insert(entry.first);
+    }
+    const CoreDescription trimmed = with_only_rules(core_, rules);
     std::optional<Change> best;
     double best_gain = disagreement_percent;
     for (const Change& change : changes) {
       try {
-        const CoreDescription changed = with_change(core_, change);
+        const CoreDescription changed = with_change(trimmed, change);
         double sum = gain(changed, rows.first(screened));
         if (sum < movement_percent) continue;
         sum += gain(changed, rows.subspan(screened));

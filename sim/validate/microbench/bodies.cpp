@@ -174,20 +174,22 @@ Body BodyBuilder::accumulation(const Instruction& form) {
   return accumulator != nullptr ? chain_through(form, *accumulator) : Body{};
 }
 
-Body BodyBuilder::independent(std::vector<Instruction> forms) {
+Body BodyBuilder::independent(std::vector<Share> shares) {
   RegisterSet taken = reserved_;
-  for (Instruction& form : forms) {
-    std::optional<Instruction> own = with_own_registers(form, taken);
+  for (Share& share : shares) {
+    std::optional<Instruction> own = with_own_registers(share.form, taken);
     if (!own) return {};
-    form = std::move(*own);
+    share.form = std::move(*own);
   }
   Body body;
   for (bool registers_left = true; registers_left && body.size() < independent_instructions;) {
-    for (Instruction& form : forms) {
-      body.push_back(form.text);
-      std::optional<Instruction> next = with_new_results(form, taken);
-      registers_left = registers_left && next;
-      if (next) form = std::move(*next);
+    for (auto& [form, copies] : shares) {
+      for (unsigned copy = 0; copy < copies; ++copy) {
+        body.push_back(form.text);
+        std::optional<Instruction> next = with_new_results(form, taken);
+        registers_left = registers_left && next;
+        if (next) form = std::move(*next);
+      }
     }
   }
   return body;

@@ -30,8 +30,13 @@ class BodyBuilder {
   /// A chain through the accumulator alone.
   Body accumulation(const Instruction& form);
 
-  /// Copies of each instruction in turn, none reading another's result.
-  Body independent(std::vector<Instruction> forms);
+  struct Share {
+    Instruction form;
+    unsigned copies = 1;  ///< in each round
+  };
+
+  /// Rounds of copies of each instruction in turn, none reading another's result.
+  Body independent(std::vector<Share> shares);
 
  private:
   std::optional<Instruction> claim(const Instruction& form, const OperandField& field,

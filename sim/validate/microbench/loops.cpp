@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <tuple>
@@ -20,6 +21,7 @@ namespace {
 
 constexpr std::size_t opcodes_tried_from_each_end = 12;
 constexpr std::size_t probes_per_rule = 2;
+constexpr long most_copies_in_a_round = 4;
 constexpr std::uint64_t buffer_bytes = 8192;  ///< as in runtime/loops.c
 constexpr unsigned pointer_spacing = 256;
 constexpr unsigned pointers_in_a_page = 15;
@@ -88,15 +90,25 @@ class Generator {
     for (const Instruction& form : forms) {
       offer(form, "latency", bodies_.latency(form));
       offer(form, "accumulation", bodies_.accumulation(form));
-      offer(form, "throughput", bodies_.independent({form}));
+      offer(form, "throughput", bodies_.independent({{form}}));
     }
-    for (const Instruction* probe : probes_for(forms.front())) {
-      offer(forms.back(), fmt::format("conflict/{}", probe->view.opcode),
-            bodies_.independent({forms.back(), *probe}));
+    const Instruction& form = forms.back();
+    for (const Instruction* probe : probes_for(form)) {
+      offer(form, fmt::format("conflict/{}", probe->view.opcode),
+            bodies_.independent(
+                {{form, copies_to_match(form, *probe)}, {*probe, copies_to_match(*probe, form)}}));
     }
   }
 
  private:
+  /// Two instructions show a shared port only if neither is the slower on its own ports alone.
+  unsigned copies_to_match(const Instruction& form, const Instruction& other) const {
+    const auto bound = [&](const Instruction& instruction) {
+      return port_bound(core_, core_.timing(instruction).micro_ops);
+    };
+    return std::clamp(std::lround(bound(other) / bound(form)), 1L, most_copies_in_a_round);
+  }
+
   void choose_forms(const Rule& rule, std::span<const Instruction> samples) {
     std::vector<const Instruction*> members;
     for (const Instruction& sample : samples) {
@@ -117,12 +129,13 @@ class Generator {
     }
   }
 
-  /// The probe of a port group is its quickest instruction of one micro-op.
+  /// The probe of a port group is its simplest instruction of one micro-op whose timing is not a guess.
   void note_probe(const Instruction& form) {
     const Timing timing = core_.timing(form);
     if (timing.micro_ops.size() != 1 || timing.micro_ops.front().hold != 1) return;
     const auto cost = [&](const Instruction& other) {
-      return std::tuple(other.loads || other.stores, other.reads.size(), core_.timing(other).latency);
+      return std::tuple(core_.timing(other).rule->source.kind == SourceKind::estimate,
+                        other.loads || other.stores, other.reads.size(), core_.timing(other).latency);
     };
     const auto [probe, is_new] = probes_.try_emplace(timing.micro_ops.front().group, form);
     if (!is_new && cost(form) < cost(probe->second)) probe->second = form;
