@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <iterator>
 #include <utility>
 
 #include "isa/support/yaml.h"
@@ -61,6 +62,19 @@ std::string join_micro_ops(const std::vector<std::string>& words) {
                 : fmt::format("{}", fmt::join(words, " "));
 }
 
+/// Those among the same kind of port. The nearest in width come first, as the first of equal fits is kept.
+std::vector<std::size_t> other_groups(const CoreDescription& core, std::size_t own) {
+  std::vector<std::size_t> groups;
+  for (std::size_t group = 0; group < core.port_groups.size(); ++group) {
+    if (group != own && are_related(core, core.port_groups[group], core.port_groups[own]))
+      groups.push_back(group);
+  }
+  const auto width = [&](std::size_t group) { return std::ssize(core.port_groups[group].choices); };
+  std::ranges::stable_sort(groups, {},
+                           [&](std::size_t group) { return std::abs(width(group) - width(own)); });
+  return groups;
+}
+
 void vary_micro_ops(const CoreDescription& core, const Rule& rule, double ratio,
                     std::vector<Change>& changes) {
   std::vector<std::string> words;
@@ -74,10 +88,7 @@ void vary_micro_ops(const CoreDescription& core, const Rule& rule, double ratio,
       changes.push_back({"rules." + rule.name + ".uops", join_micro_ops(words), join_micro_ops(changed)});
     };
     const auto& [micro_op, hold] = rule.micro_ops[index];
-    for (std::size_t group = 0; group < core.port_groups.size(); ++group) {
-      if (group == micro_op.group ||
-          !are_related(core, core.port_groups[group], core.port_groups[micro_op.group]))
-        continue;
+    for (const std::size_t group : other_groups(core, micro_op.group)) {
       MicroOp moved = micro_op;
       moved.group = group;
       offer(moved, hold.text());

@@ -82,7 +82,10 @@ class Search {
     for (std::size_t row = 0; row < observations_.size(); ++row) {
       if (rule.empty() || observations_[row].executions.contains(rule)) rows.push_back(row);
     }
-    std::ranges::stable_sort(rows, std::greater{}, [&](std::size_t row) { return error(row); });
+    // Rows that are alike end up side by side, and so in different halves.
+    std::ranges::stable_sort(rows, std::greater{}, [&](std::size_t row) {
+      return std::pair(error(row) >= disagreement_percent ? error(row) : 0, observations_[row].predicted);
+    });
     Halves halves;
     std::size_t wrong = 0;
     std::size_t right = 0;
