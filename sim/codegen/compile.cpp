@@ -8,7 +8,7 @@
 #include <functional>
 #include <utility>
 
-#include "isa/support/cxx_names.h"
+#include "isa/function_names.h"
 #include "isa/support/error.h"
 #include "models/description/description.h"
 #include "sim/codegen/back_end.h"
@@ -18,7 +18,6 @@
 #include "sim/codegen/object.h"
 #include "sim/codegen/optimise.h"
 #include "sim/codegen/schedule/scheduling.h"
-#include "sim/codegen/scope.h"
 
 namespace portent {
 namespace {
@@ -30,6 +29,10 @@ std::vector<std::string> llvm_options_in(const std::vector<std::string>& flags) 
     if (flags[i - 1] == "-mllvm") options.push_back(llvm::StringRef(flags[i]).ltrim('-').str());
   }
   return options;
+}
+
+std::string function_symbol(const SourceModule& source, const std::string& name) {
+  return name.empty() ? name : resolve_function(name, source.functions, {source.file});
 }
 
 void with_llvm(const SourceModule& source, const std::function<void(llvm::LLVMContext&)>& work) {

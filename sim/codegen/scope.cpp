@@ -1,15 +1,10 @@
 #include "sim/codegen/scope.h"
 
-#include <fmt/format.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/Module.h>
 
 #include <vector>
-
-#include "isa/support/cxx_names.h"
-#include "isa/support/error.h"
 
 namespace portent {
 namespace {
@@ -17,23 +12,6 @@ namespace {
 constexpr llvm::StringLiteral scope_mark = "portent-scope";
 
 }  // namespace
-
-std::string function_symbol(const SourceModule& source, const std::string& name) {
-  if (name.empty() || llvm::is_contained(source.functions, name)) return name;
-  std::vector<std::string> matches;
-  std::vector<std::string> names;
-  for (const std::string& symbol : source.functions) {
-    if (is_known_as(symbol, name)) matches.push_back(symbol);
-    names.push_back(source_name(symbol));
-  }
-  if (matches.empty())
-    throw Error({source.file}, fmt::format("there is no function '{}'{}", name, did_you_mean(name, names)));
-  if (matches.size() > 1) {
-    throw Error({source.file}, fmt::format("'{}' is overloaded; write '{}' or '{}'", name,
-                                           llvm::demangle(matches[0]), llvm::demangle(matches[1])));
-  }
-  return matches.front();
-}
 
 void mark_scope(llvm::Module& module, const std::string& symbol) {
   std::vector<llvm::Function*> pending;
