@@ -219,7 +219,7 @@ rules:
   - {name: Vector FP multiply-add, opcodes: "VF*M[AS] VF*M[AS][DS]B", uops: VF*2, latency: 8, grouped: four_registers, source: llvm}
   - {name: Vector FP arithmetic, opcodes: "VF[AIMS] VF[AIMS][DS]B VCD* VC*GD* VLDE* VLED*", uops: VF*2, latency: 8, source: llvm}
   - {name: Vector string range compare, opcodes: VSTRC*, uops: VF, latency: 4, grouped: four_registers, source: merged}
-  - {name: Vector string setting the condition code, opcodes: "VF*E*[BFH]S VISTR?S VTM", uops: VF, latency: 4, source: llvm}
+  - {name: Vector string setting the condition code, opcodes: "VF[AE]*E*[BFH]S VISTR?S VTM", uops: VF, latency: 4, source: llvm}
   - {name: Vector string and test, opcodes: "VC[EH]*S VPK*[FGH]S [VW]F[CK]*BS VEC* VFAE* VFE* VISTR* [VW]FTCI* WF[CK] WF[CK]?B", uops: VF, latency: 3, source: llvm}
   - {name: Vector multiply-add, opcodes: VMA* VGFMA*, uops: VF, latency: 4, grouped: four_registers, source: llvm}
   - {name: Vector multiply and sum, opcodes: "VM[EHLO]* VGFM* VSUM* VCKSM", uops: VF, latency: 4, source: llvm}
@@ -234,8 +234,8 @@ rules:
     latency: 2
     source: llvm
   - {name: Load element, opcodes: "LE LEY VLE[BFGH]", uops: LS VF+4, latency: 6, reads: *after_load, source: llvm}
-  - {name: Gather element, opcodes: VGE?, uops: FXb LS+4 VF+8, latency: 10, reads: {accumulator: 8}, grouped: cracked, source: llvm}
-  - {name: Scatter element, opcodes: VSCE?, uops: FXb LS+4 FXb@store_data, latency: 5, grouped: cracked, source: llvm}
+  - {name: Gather element, opcodes: "VGE?", uops: FXb LS+4 VF+8, latency: 10, reads: {accumulator: 8}, grouped: cracked, source: llvm}
+  - {name: Scatter element, opcodes: "VSCE?", uops: FXb LS+4 FXb@store_data, latency: 5, grouped: cracked, source: llvm}
 
   # Millicode and system
   - {name: Clock and transaction, opcodes: STCK STCKE STCKF TBEGIN*, uops: LS*3 FXb*2, latency: 15, slots: 6, source: merged}

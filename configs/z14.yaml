@@ -57,5 +57,5 @@ rules:
   - {name: Vector decimal convert, opcodes: "VCV[BD]*", uops: FXb VF*2, latency: 20, grouped: alone, source: llvm}
   - {name: Vector pack zoned, opcodes: VPKZ, uops: LS VF+4, latency: 6, slots: 6, source: llvm}
   - {name: Vector unpack zoned, opcodes: VUPKZ, uops: LS VF@store_data FXb@store_data, grouped: cracked, source: llvm}
-  - {name: Store rightmost, opcodes: VSTRLR, uops: LS FXb@store_data, source: llvm}
+  - {name: Store rightmost, opcodes: VSTRL*, uops: LS FXb@store_data, source: llvm}
   - {name: Millicode new in z14, opcodes: IRBM LGSC STGSC TPEI, uops: FXa, latency: millicode_cycles, serializing: true, grouped: alone, source: millicode}
