@@ -1,12 +1,12 @@
 #include "sim/execute/symbols.h"
 
 #include <fmt/format.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/ELFObjectFile.h>
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
+#include <optional>
+
+#include "isa/function_names.h"
 
 namespace portent {
 namespace {
@@ -24,33 +24,20 @@ unsigned machine_of(Architecture architecture) {
   return machines[static_cast<std::size_t>(architecture)];
 }
 
-/// "ns::f" for "_ZN2ns1fEi"; any other symbol as it is.
-std::string source_name(const std::string& symbol) {
-  llvm::ItaniumPartialDemangler demangler;
-  if (!symbol.starts_with("_Z") || demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) {
-    return symbol;
-  }
-  std::size_t size = 0;
-  const std::unique_ptr<char, decltype(&std::free)> name(demangler.getFunctionName(nullptr, &size),
-                                                         std::free);
-  return name.get();
-}
-
-template <typename Matches>
-std::vector<FoundFunction> select_code(std::span<const SymbolTable> tables, Matches matches) {
+std::vector<FoundFunction> code_symbols(std::span<const SymbolTable> tables) {
   std::vector<FoundFunction> found;
   for (std::size_t i = 0; i < tables.size(); ++i) {
     for (const DefinedSymbol& definition : tables[i].defined) {
-      if (definition.code && matches(definition)) found.push_back({i, definition});
+      if (definition.code) found.push_back({i, definition});
     }
   }
   return found;
 }
 
-[[noreturn]] void fail_undefined(const Workload& workload, std::span<const SymbolTable> tables) {
+[[noreturn]] void fail_undefined(const Workload& workload, std::span<const FoundFunction> code) {
   std::vector<std::string> names;
-  for (const FoundFunction& each : select_code(tables, [](const DefinedSymbol& one) { return one.global; })) {
-    names.push_back(source_name(each.definition.name));
+  for (const FoundFunction& each : code) {
+    if (each.definition.global) names.push_back(source_name(each.definition.name));
   }
   const std::string nearest = did_you_mean(workload.function, names);
   throw Error(
@@ -91,21 +78,12 @@ SymbolTable read_symbols(std::string_view elf, const std::string& name, Architec
 }
 
 FoundFunction find_function(const Workload& workload, std::span<const SymbolTable> tables) {
-  const std::string& wanted = workload.function;
-  auto found = select_code(tables, [&](const DefinedSymbol& one) { return one.name == wanted; });
-  if (found.empty()) {
-    found = select_code(tables, [&](const DefinedSymbol& one) {
-      const std::string name = source_name(one.name);
-      return name == wanted || name.ends_with("::" + wanted) || llvm::demangle(one.name) == wanted;
-    });
-  }
-  if (found.empty()) fail_undefined(workload, tables);
-  for (const FoundFunction& other : found) {
-    if (other.definition.name == found[0].definition.name) continue;
-    throw Error({workload.path},
-                fmt::format("'{}' is overloaded; write '{}' or '{}'", wanted,
-                            llvm::demangle(found[0].definition.name), llvm::demangle(other.definition.name)));
-  }
+  std::vector<FoundFunction> found = code_symbols(tables);
+  std::vector<std::string> names(found.size());
+  std::ranges::transform(found, names.begin(), [](const FoundFunction& one) { return one.definition.name; });
+  const std::optional<std::string> symbol = match_function(workload.function, names, {workload.path});
+  if (!symbol) fail_undefined(workload, found);
+  std::erase_if(found, [&](const FoundFunction& one) { return one.definition.name != *symbol; });
   return *std::ranges::max_element(found, {}, [](const FoundFunction& one) { return one.definition.global; });
 }
 

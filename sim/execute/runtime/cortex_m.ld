@@ -14,6 +14,8 @@ SECTIONS {
     portent_constructors_end = .;
   } > data
   .tdata : ALIGN(8) { portent_thread_data = .; *(.tdata .tdata.* .tbss .tbss.*) } > data
+  .tls_room (NOLOAD) : { . += SIZEOF(.tdata); } > data  /* zeroed thread data take no room of their own */
+  __arm32_tls_tcb_offset = MAX(8, ALIGNOF(.tdata));
   .rel.dyn : { *(.rel.*) } > data
   .bss : { *(.bss .bss.* COMMON) } > data
   .data : { INPUT_SECTION_FLAGS(SHF_ALLOC) *(*) } > data

@@ -104,7 +104,7 @@ TEST(ExecutedTrace, CountsExactlyFromTheFirstInstructionToTheReturnCalleesInclud
   EXPECT_EQ(run.instructions, 1 + 10'000 * 5 + 1);
   EXPECT_EQ(run.taken, 10'000 * 2 + 9'999 + 1);
   EXPECT_EQ(run.calls, 1);
-  EXPECT_THAT(run.functions, Contains("f"));
+  EXPECT_THAT(run.lines, ElementsAre(2, 3, 4, 5));
 }
 
 TEST(ExecutedTrace, AShortCallWarmsUpFourTimesAndALongOneOnce) {
