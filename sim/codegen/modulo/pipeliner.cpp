@@ -19,6 +19,7 @@
 #include "sim/codegen/modulo/expander.h"
 #include "sim/codegen/modulo/kernel.h"
 #include "sim/codegen/modulo/kernel_order.h"
+#include "sim/codegen/modulo/kernel_registers.h"
 #include "sim/codegen/modulo/llvm_pipeliner.h"
 #include "sim/codegen/modulo/pipeline_log.h"
 #include "sim/codegen/modulo/planner.h"
@@ -74,6 +75,10 @@ class Pipeliner {
     hooks_.insertions.push_back(
         after_machine_pass(last_ssa_pass, [this](llvm::MachineFunction& code) { expand_loops(code); }));
     keep_kernel_order(hooks_, is_our_kernel);
+    assign_kernel_registers(hooks_, core.target, [this](const llvm::MachineBasicBlock& block) {
+      return is_our_kernel(block) && job_of(block).sighting->expanded &&
+             job_of(block).planner->plan().own_registers;
+    });
     hooks_.inspect.emplace_back([this](const llvm::MachineFunction& code) {
       for (const llvm::MachineBasicBlock& block : code) {
         if (is_our_kernel(block)) job_of(block).sighting->displaced += count_displaced(block);

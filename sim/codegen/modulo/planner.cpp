@@ -25,6 +25,13 @@ constexpr double in_order_intruder = 2;
 constexpr double out_of_order_spill = 0.5;
 constexpr double out_of_order_copy = 0.25;
 
+/// Whether the vector registers suffice, but with at most an eighth to spare.
+bool is_tight(const ModuloProblem& problem, const Schedule& schedule) {
+  constexpr auto file = static_cast<std::size_t>(RegisterFile::vector);
+  const unsigned peak = peak_live(problem, schedule)[file];
+  return peak <= problem.registers[file] && 8 * peak >= 7 * problem.registers[file];
+}
+
 int a_little_more(int ii) { return ii + std::max(1, ii / 12); }
 
 }  // namespace
@@ -47,6 +54,7 @@ std::optional<std::string> Planner::adopt(std::optional<Schedule> schedule, int 
   const unsigned unroll =
       request_.expansion == Expansion::copies ? 1 : unroll_without_copies(problem_, *schedule);
   Plan plan{std::move(*schedule), unroll};
+  plan.own_registers = is_tight(problem_, plan.schedule);
   const unsigned stages = plan.schedule.stages();
   if (stages - 1 + unroll > request_.most_iterations) {
     return fmt::format("it runs at most {} whole iterations, and II {} needs {}", request_.most_iterations,
@@ -91,14 +99,15 @@ std::optional<std::string> Planner::first_plan() {
   return obstacle;
 }
 
-/// Copies without spills often go with a longer kernel, which gives the allocator more ways to close the
+/// Copies and spills often go with a longer kernel, which gives the allocator more ways to close the
 /// loop. Otherwise another schedule may do, and then a longer interval, if that is ours to choose.
 bool Planner::next_plan(const Allocation& last) {
   const int ii = plan_.schedule.ii;
   const bool hopeless = last.spills != 0 && register_shortage(problem_, plan_.schedule) != 0;
   if (hopeless) return false;
   if (++trials_at_ii_ < most_trials_at_one_ii) {
-    if (trials_at_ii_ == 1 && last.spills == 0 && fits({plan_.schedule, plan_.unroll + 1})) {
+    if (trials_at_ii_ == 1 && request_.expansion == Expansion::unroll &&
+        fits({plan_.schedule, plan_.unroll + 1})) {
       ++plan_.unroll;
       return true;
     }

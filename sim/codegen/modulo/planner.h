@@ -14,6 +14,8 @@ namespace portent::modulo {
 struct Plan {
   Schedule schedule;
   unsigned unroll = 1;
+  bool own_registers =
+      false;  ///< we choose the kernel's vector registers, as LLVM's allocator would struggle
 };
 
 /// A kernel as register allocation left it.
