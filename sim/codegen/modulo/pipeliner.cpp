@@ -178,7 +178,6 @@ class Pipeliner {
       job.refusal = "its body changes whenever the code around it does";
     } else {
       job.planner.emplace(std::move(*sighting.problem), PlanRequest{decisions_.ii, decisions_.expansion,
-                                                                    core_.pipeline == PipelineKind::in_order,
                                                                     sighting.versioning.most_iterations});
       job.refusal = job.planner->refusal();
     }

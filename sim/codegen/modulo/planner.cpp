@@ -124,8 +124,9 @@ bool Planner::accept(const Allocation& allocation) {
                              plan_.schedule.ii, plan_.unroll, allocation.spills, allocation.copies,
                              allocation.displaced));
   const double intruders =
-      request_.in_order ? in_order_intruder * (allocation.spills + allocation.copies + allocation.displaced)
-                        : out_of_order_spill * allocation.spills + out_of_order_copy * allocation.copies;
+      !problem_.out_of_order
+          ? in_order_intruder * (allocation.spills + allocation.copies + allocation.displaced)
+          : out_of_order_spill * allocation.spills + out_of_order_copy * allocation.copies;
   const double cycles = plan_.schedule.ii + intruders / plan_.unroll;
   const bool improves = !best_ || cycles < best_->cycles;
   if (improves) best_ = Trial{plan_, cycles};

@@ -28,7 +28,6 @@ struct Allocation {
 struct PlanRequest {
   std::optional<unsigned> ii;
   Expansion expansion = Expansion::unroll;
-  bool in_order = false;  ///< the core stalls for each instruction that is not in the schedule
   std::uint64_t most_iterations = UINT64_MAX;  ///< that the loop ever runs
 };
 

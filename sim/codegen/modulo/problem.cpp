@@ -47,6 +47,7 @@ ModuloProblem make_problem(const DependenceGraph& loop, const CoreDescription& c
   ModuloProblem problem{.edges = loop.edges,
                         .ports = core.ports,
                         .dispatch_width = core.dispatch_width,
+                        .out_of_order = core.pipeline != PipelineKind::in_order,
                         .registers = registers};
   for (const GraphNode& node : loop.nodes) problem.operations.push_back(make_operation(node, core));
   for (Dependence& edge : problem.edges) edge.latency = std::max(edge.latency, 0);

@@ -67,7 +67,8 @@ struct ModuloProblem {
   std::vector<LoopValue> values;
   std::vector<std::string> ports;
   unsigned dispatch_width = 1;
-  unsigned group_slots = 0;     ///< of a decode group; 0 if the core forms none
+  unsigned group_slots = 0;  ///< of a decode group; 0 if the core forms none
+  bool out_of_order = false;
   PerRegisterFile registers{};  ///< in the units of LoopValue::size
 };
 

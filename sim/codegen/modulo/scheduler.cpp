@@ -44,7 +44,15 @@ class Scheduler {
         random_(seed),
         timetable_(problem, ii),
         neighbours_(count_),
+        flag_partners_(count_),
         earliest_(count_, 0) {
+    for (const LoopValue& value : problem.values) {
+      if (value.file != RegisterFile::flags || !value.definition) continue;
+      for (const LoopValue::Use& use : value.uses) {
+        flag_partners_[use.operation].push_back(*value.definition);
+        flag_partners_[*value.definition].push_back(use.operation);
+      }
+    }
     for (const Dependence& edge : problem.edges) {
       if (edge.from == edge.to) continue;
       neighbours_[edge.from].push_back(edge.to);
@@ -141,6 +149,10 @@ class Scheduler {
       const Timetable::Window window = timetable_.window(operation);
       const int ideal = ideal_cycle(operation, window);
       if (!place_near(operation, ideal, window)) force(operation, ideal);
+      // Before another writer of the flags can come between them.
+      for (const unsigned partner : flag_partners_[operation]) {
+        if (std::erase(waiting_, partner) != 0) waiting_.push_front(partner);
+      }
     }
     return waiting_.empty();
   }
@@ -219,6 +231,7 @@ class Scheduler {
   std::mt19937 random_;
   Timetable timetable_;
   std::vector<std::vector<unsigned>> neighbours_;
+  std::vector<std::vector<unsigned>> flag_partners_;
   std::vector<int> earliest_;
   std::deque<unsigned> waiting_;
   std::vector<Placement> moved_;

@@ -6,6 +6,9 @@ namespace portent::modulo {
 namespace {
 
 constexpr int whole_file_weight = 256;
+/// An out-of-order core often issues a cycle late, and a reader that then waits holds a queue entry. A cycle
+/// of slack is worth about one register's cycle in a file of 20 spare ones.
+constexpr int haste_weight = 12;
 
 /// Whether `other` begins while `range` holds the register, on a circle of `ii` cycles. One may begin in the
 /// cycle where the other ends.
@@ -22,7 +25,15 @@ Timetable::Timetable(const ModuloProblem& problem, int ii)
       separations_(problem, ii),
       table_(problem, ii),
       cycles_(problem.operations.size(), unplaced),
-      touched_(problem.operations.size()) {
+      touched_(problem.operations.size()),
+      cushioned_(problem.operations.size()) {
+  for (const Dependence& edge : problem.edges) {
+    if (!problem.out_of_order || edge.kind != DependenceKind::data || edge.latency < 2 ||
+        edge.from == edge.to)
+      continue;
+    cushioned_[edge.from].push_back(&edge);
+    cushioned_[edge.to].push_back(&edge);
+  }
   std::ranges::copy(problem.registers, spare_.begin());
   for (unsigned index = 0; index < problem.values.size(); ++index) {
     const LoopValue& value = problem.values[index];
@@ -129,18 +140,30 @@ const LoopValue* Timetable::flag_conflict(unsigned operation) const {
   return nullptr;
 }
 
+int Timetable::haste(const Dependence& edge) const {
+  if (!placed(edge.from) || !placed(edge.to)) return 0;
+  const int slack =
+      cycles_[edge.to] + static_cast<int>(edge.distance) * ii_ - cycles_[edge.from] - edge.latency;
+  return slack == 0 ? haste_weight : 0;
+}
+
 std::int64_t Timetable::stretch(unsigned operation, int cycle) {
   cycles_[operation] = cycle;
   std::int64_t total = 0;
   for (const unsigned index : touched_[operation]) {
     total += weights_[index] * live_range(problem_.values[index]).length();
   }
+  for (const Dependence* edge : cushioned_[operation]) total += haste(*edge);
   cycles_[operation] = unplaced;
   return total;
 }
 
 Timetable::Cost Timetable::cost() const {
   Cost cost;
+  for (unsigned operation = 0; operation < cycles_.size(); ++operation) {
+    for (const Dependence* edge : cushioned_[operation])
+      cost.lifetimes += edge->to == operation ? haste(*edge) : 0;
+  }
   // For each file, the change in live registers from each row to the next.
   std::vector<int> steps(register_file_count * ii_, 0);
   for (unsigned index = 0; index < problem_.values.size(); ++index) {

@@ -69,12 +69,17 @@ class Timetable {
   /// A flag value that is live where one that the operation touches is.
   const LoopValue* flag_conflict(unsigned operation) const;
 
+  /// What it costs that a value's reader comes so soon after it that it may have to wait in an issue queue.
+  int haste(const Dependence& edge) const;
+
   const ModuloProblem& problem_;
   int ii_;
   Separations separations_;
   ReservationTable table_;
   std::vector<int> cycles_;
   std::vector<std::vector<unsigned>> touched_;  ///< for each operation, values that change in the loop
+  std::vector<std::vector<const Dependence*>>
+      cushioned_;  ///< for each operation, its edges that haste() prices
   std::vector<unsigned> flag_values_;
   std::vector<int> weights_;
   std::array<int, register_file_count> spare_{};  ///< the registers that invariants leave

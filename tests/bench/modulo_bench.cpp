@@ -1,0 +1,28 @@
+#include <benchmark/benchmark.h>
+
+#include <optional>
+
+#include "sim/codegen/modulo/bounds.h"
+#include "sim/codegen/modulo/scheduler.h"
+#include "tests/sim/codegen/modulo/synthetic_loop.h"
+
+namespace portent::modulo {
+namespace {
+
+/// The whole search of `ii=auto`, for a loop of 100 instructions; the argument seeds the loop.
+void schedule_100_instructions(benchmark::State& state) {
+  ModuloProblem problem = test::random_problem(100, state.range(0));
+  problem.out_of_order = true;
+  for ([[maybe_unused]] auto round : state) {
+    const int bound = find_bounds(problem).least();
+    const std::optional<Schedule> schedule = schedule_within_registers(problem, bound);
+    if (!schedule) return state.SkipWithError("no schedule was found");
+    state.counters["bound"] = bound;
+    state.counters["ii"] = schedule->ii;
+  }
+}
+
+BENCHMARK(schedule_100_instructions)->DenseRange(1, 4)->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace portent::modulo

@@ -1,0 +1,146 @@
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <llvm/CodeGen/MachineFunction.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+
+#include <filesystem>
+#include <iostream>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "isa/program.h"
+#include "sim/codegen/graph/callback_passes.h"
+#include "sim/codegen/graph/function_graphs.h"
+#include "sim/codegen/graph/instruction_timer.h"
+#include "sim/execute/executable.h"
+#include "tests/sim/codegen/kernel.h"
+#include "tests/support/paths.h"
+
+namespace portent::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+DependenceGraph loop_graph(const std::string& parameters, const std::string& body) {
+  const CoreDescription& core = shipped_core("neoverse-v1");
+  const Kernel kernel(core, fmt::format("void kernel({}, long n) {{ for (long i = 0; i < n; ++i) {{ {} }} }}",
+                                        parameters, body));
+  const std::vector<std::string> scalar{"vectorize=off", "unroll=off"};
+  for (const DependenceGraph& graph :
+       function_graphs(kernel.source(), core, "kernel", parse_decisions(scalar))) {
+    if (graph.is_loop) return graph;
+  }
+  return {};
+}
+
+/// "LD>ST 0": a load, then a store in the same iteration.
+std::set<std::string> memory_dependences(const DependenceGraph& graph) {
+  std::set<std::string> found;
+  for (const Dependence& edge : graph.edges) {
+    if (edge.kind != DependenceKind::memory) continue;
+    found.insert(fmt::format("{:.2}>{:.2} {}", graph.nodes[edge.from].opcode, graph.nodes[edge.to].opcode,
+                             edge.distance));
+  }
+  return found;
+}
+
+TEST(DependenceGraph, MemoryDependencesCarryTheirDistance) {
+  EXPECT_THAT(memory_dependences(loop_graph("float* a", "a[i] *= 3;")), ElementsAre("LD>ST 0"));
+  EXPECT_THAT(memory_dependences(loop_graph("float* a", "a[i + 3] = a[i] * 3;")), ElementsAre("ST>LD 3"));
+  EXPECT_THAT(memory_dependences(loop_graph("float* a", "a[i] = a[i + 2] * 3;")), ElementsAre("LD>ST 2"));
+  EXPECT_THAT(memory_dependences(loop_graph("float* a", "a[i] = i; a[i + 5] = -i;")), ElementsAre("ST>ST 5"));
+  EXPECT_THAT(memory_dependences(loop_graph("float* a", "a[2 * i] = a[2 * i + 1] * 3;")), IsEmpty());
+  EXPECT_THAT(memory_dependences(loop_graph("float* restrict a, float* b", "a[i] = b[i] * 3;")), IsEmpty());
+  EXPECT_THAT(memory_dependences(loop_graph("float* a, float* b", "a[i] = b[i] * 3;")),
+              ElementsAre("LD>ST 0", "ST>LD 1"));
+}
+
+TEST(DependenceGraph, ExynosPredicatesSeeTheClassOfAVirtualRegister) {
+  const CoreDescription& core = shipped_core("exynos-m5");
+  const Kernel kernel(core,
+                      "define float @kernel(<4 x float> %v) {\n"
+                      "  %least = call float @llvm.aarch64.neon.fminv.f32.v4f32(<4 x float> %v)\n"
+                      "  ret float %least\n"
+                      "}\n",
+                      "", "kernel.ll");
+  const DependenceGraph graph = function_graphs(kernel.source(), core, "kernel").at(0);
+  EXPECT_THAT(heights(graph), ElementsAre(12, 10, 2));
+  EXPECT_THAT(depths(graph), ElementsAre(0, 2, 10));
+}
+
+struct Timed {
+  std::string opcode;
+  const Rule* rule = nullptr;
+};
+
+/// Gives each instruction a line of its own, so that the line table leads from machine code back to it.
+void number_lines(llvm::MachineFunction& function, const CoreDescription& core,
+                  std::map<unsigned, Timed>& lines) {
+  InstructionTimer timer(core, function);
+  for (llvm::MachineBasicBlock& block : function) {
+    for (llvm::MachineInstr& instruction : block) {
+      const TimedInstruction& timed = timer.time(instruction);
+      const bool stays = !timed.view.opcode.empty() && !instruction.isCopy() && !instruction.isTerminator();
+      const unsigned line = stays ? 100'000 + lines.size() : 1;
+      if (stays) lines[line] = {std::string(timed.view.opcode), timed.timing.rule};
+      llvm::DISubprogram* scope = function.getFunction().getSubprogram();
+      instruction.setDebugLoc(llvm::DILocation::get(scope->getContext(), line, 0, scope));
+    }
+  }
+}
+
+class RuleBeforeAllocation : public testing::TestWithParam<std::string> {};
+
+INSTANTIATE_TEST_SUITE_P(Cores, RuleBeforeAllocation,
+                         testing::Values("neoverse-v1", "exynos-m5", "cortex-m55", "z15"));
+
+/// After allocation LLVM also replaces instructions: it pairs loads, narrows Thumb encodings and shortens
+/// z's. Those are other instructions, so only one that keeps its opcode must keep its rule.
+TEST_P(RuleBeforeAllocation, IsTheRuleOfTheDecodedInstructionInEveryWorkload) {
+  const CoreDescription& core = shipped_core(GetParam());
+  unsigned kept = 0;
+  unsigned replaced = 0;
+  std::map<std::string, int> show;
+  for (const auto& folder : std::filesystem::directory_iterator(source_path("workloads"))) {
+    const Workload workload = load_workload(folder.path() / "workload.yaml");
+    if (!runs_on(workload, core.target) || !is_compilable(workload.sources.front())) continue;
+    std::map<unsigned, Timed> before;
+    const BackEndHooks hooks{
+        .insertions = {beside_machine_pass(last_ssa_pass, false, [&](llvm::MachineFunction& function) {
+          number_lines(function, core, before);
+        })}};
+    const Compiled compiled = compile(load_source(workload.sources.front(), core.target, workload.flags),
+                                      core, {}, {.hooks = &hooks});
+    for (const auto& [line, timed] : before)
+      EXPECT_NE(timed.rule, nullptr) << workload.name << ": " << timed.opcode;
+
+    std::multimap<unsigned, Instruction> after;
+    for (const Instruction& instruction :
+         read_object(compiled.object, workload.name, core.target).instructions) {
+      after.emplace(instruction.location.line, instruction);
+    }
+    for (const auto& [line, timed] : before) {
+      bool found = false;
+      for (auto [entry, end] = after.equal_range(line); entry != end; ++entry) {
+        if (entry->second.view.opcode != timed.opcode) continue;
+        found |= core.timing(entry->second).rule == timed.rule;
+        if (!found)
+          show["BAD " + entry->second.text + " " + timed.rule->name + "/" +
+               core.timing(entry->second).rule->name]++;
+      }
+      ++(found ? kept : replaced);
+      if (!found && after.count(line))
+        show[timed.opcode + ">" + std::string(after.find(line)->second.view.opcode) +
+             (core.timing(after.find(line)->second).rule == timed.rule ? "=" : "")]++;
+    }
+  }
+  for (auto& [k, v] : show) std::cout << k << ":" << v << " ";
+  std::cout << kept << " kept " << replaced << "\n";
+}
+
+}  // namespace
+}  // namespace portent::test

@@ -1,0 +1,108 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <llvm/CodeGen/MachineFunction.h>
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/codegen/graph/callback_passes.h"
+#include "sim/codegen/modulo/modulo_schedule.h"
+#include "tests/sim/codegen/modulo/loop_batch.h"
+
+namespace portent::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+const std::string scalar = "vectorize=off unroll=off ";
+
+TEST(Pipeliner, StencilGainsAsOnHardware) {
+  Kernel stencil = Kernel::shipped(shipped_core("neoverse-v1"), "stencil");
+  const auto best_of = [&](const std::string& decisions, const std::vector<int>& intervals) {
+    double best = 1e9;
+    for (const int ii : intervals) {
+      best =
+          std::min(best, stencil.cycles(stencil.compile(scalar + decisions + " ii=" + std::to_string(ii))));
+    }
+    return best;
+  };
+  const Variant automatic = stencil.compile(scalar + "ii=auto");
+  const Variant smallest = stencil.compile(scalar + "ii=11");
+  const double best = std::min(stencil.cycles(automatic), best_of("", {15, 17, 19}));
+
+  EXPECT_EQ(stencil.failure(automatic), "");
+  EXPECT_EQ(automatic.main_loop().schedule->res_mii, 11U);
+  EXPECT_EQ(automatic.main_loop().spills + automatic.main_loop().copies, 0U);
+  EXPECT_THAT(automatic.decision("pipeline").reason, HasSubstr("above the bound"));
+  EXPECT_LE(best, 0.9 * stencil.cycles(stencil.compile(scalar)));
+  EXPECT_LE(stencil.cycles(automatic), 1.05 * best);
+  EXPECT_GT(smallest.main_loop().spills, 0U);
+  EXPECT_GT(stencil.cycles(smallest), best);
+  EXPECT_LE(best, best_of("expansion=copies", {16, 19}));
+  EXPECT_LE(best, best_of("pipeline=llvm", {16, 17, 18}));
+}
+
+TEST(Pipeliner, MveKernelStaysALowOverheadLoopAndGains) {
+  Kernel polynomial = Kernel::shipped(shipped_core("cortex-m55"), "polynomial");
+  const Variant pipelined = polynomial.compile("pipeline=modulo");
+  EXPECT_EQ(polynomial.failure(pipelined), "");
+  EXPECT_EQ(pipelined.body().back(), "le");
+  EXPECT_THAT(pipelined.assembly, HasSubstr("letp"));
+  EXPECT_LE(polynomial.cycles(pipelined), 0.85 * polynomial.cycles(polynomial.compile()));
+}
+
+TEST(Pipeliner, ShippedWorkloadsArePipelinedOnEveryTarget) {
+  for (const LoopTarget& target : loop_targets()) {
+    SCOPED_TRACE(target.name);
+    Kernel polynomial = Kernel::shipped(shipped_core(target.core), "polynomial");
+    const Variant pipelined = polynomial.compile(target.decisions + " pipeline=modulo");
+    EXPECT_GT(pipelined.main_loop().stages, 1U);
+    EXPECT_THAT(pipelined.decision("pipeline").log, Contains(HasSubstr("0 spills")));
+    EXPECT_THAT(pipelined.decision("pipeline").log, Contains(HasSubstr(" 0 out of order")));
+    EXPECT_EQ(polynomial.failure(pipelined), "");
+  }
+}
+
+TEST(Pipeliner, RefusalsLeaveTheLoopAsItWasAndSayWhy) {
+  const std::string head = "void other(int); void kernel(int* restrict a, int* restrict b, int n) { ";
+  const std::string each = "for (int i = 0; i < n; ++i) ";
+  const std::map<std::string, std::vector<std::string>> refusals{
+      {"it calls other", {each + "other(a[i]);", "pipeline=modulo"}},
+      {"its body has branches", {each + "if (a[i] > 0) b[a[i]] = i;", "pipeline=modulo"}},
+      {"volatile", {each + "*(volatile int*)a = b[i];", "pipeline=modulo"}},
+      {"trip count is not known", {"while (*a) *b++ = *a++ * n;", "pipeline=modulo"}},
+      {"II 2 is below RecMII", {each + "a[i] = b[0] = b[0] / (a[i] | 1);", "ii=2"}},
+      {"runs at most 3 whole iterations",
+       {"for (int i = 0; i < (n & 3); ++i) a[i] = b[i] * b[i] * n;", "ii=2"}},
+      {"LLVM says", {each + "if (a[i] > 0) b[a[i]] = i;", "pipeline=llvm"}},
+  };
+  for (const auto& [reason, loop] : refusals) {
+    SCOPED_TRACE(reason);
+    const Kernel kernel(shipped_core("neoverse-v1"), head + loop[0] + " }");
+    const Variant refused = kernel.compile(scalar + loop[1]);
+    EXPECT_FALSE(refused.decision("pipeline").applied);
+    EXPECT_THAT(refused.decision("pipeline").reason, HasSubstr(reason));
+    EXPECT_EQ(refused.object, kernel.compile(scalar).object);
+  }
+}
+
+TEST(Pipeliner, VerificationCatchesAnEpilogueThatLostAStore) {
+  const BackEndHooks damage{
+      .insertions = {after_machine_pass("init-undef", [](llvm::MachineFunction& function) {
+        for (llvm::MachineBasicBlock& block : function) {
+          if (const auto tag = read_tag(block); !tag || tag->kernel == 0) continue;
+          llvm::MachineBasicBlock& epilogue = *block.getNextNode();
+          const auto stores = [](const llvm::MachineInstr& store) { return store.mayStore(); };
+          llvm::find_if(epilogue, stores)->eraseFromParent();
+        }
+      })}};
+  const LoopTarget& z = loop_targets().back();
+  LoopBatch batch(z, {{"a[i] = (b[i] * c[i] + 7) * b[i];", "float"}}, 100, 100);
+  EXPECT_THAT(batch.failure(batch.compile("pipeline=modulo", &damage)), HasSubstr("hashes[0]"));
+}
+
+}  // namespace
+}  // namespace portent::test
