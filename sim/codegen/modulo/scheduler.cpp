@@ -62,6 +62,7 @@ class Scheduler {
 
   std::optional<Schedule> run() {
     for (unsigned start = 0; start < (best_ ? fresh_starts : most_fresh_starts); ++start) start_afresh(start);
+    if (!best_) start_in_program_order();
     if (!best_) return std::nullopt;
     load(best_timetable_);
     Timetable::Cost cost = timetable_.cost();
@@ -105,10 +106,28 @@ class Scheduler {
     waiting_.push_back(operation);
   }
 
-  void start_afresh(unsigned start) {
+  void clear() {
     for (unsigned operation = 0; operation < count_; ++operation) {
       if (timetable_.placed(operation)) timetable_.remove(operation);
     }
+  }
+
+  /// The last resort for a body that is thick with flags, which the compiler's own order keeps apart.
+  void start_in_program_order() {
+    clear();
+    int cycle = 0;
+    for (unsigned operation = 0; operation < count_; ++operation) {
+      const Timetable::Window window = timetable_.window(operation);
+      cycle = std::max(cycle, window.first);
+      const int last = std::min(window.last, cycle + ii_ - 1);
+      while (cycle <= last && !timetable_.place(operation, cycle)) ++cycle;
+      if (cycle > last) return;
+    }
+    keep_if_best(timetable_.cost());
+  }
+
+  void start_afresh(unsigned start) {
+    clear();
     SwingOrder swing = swing_order(problem_, start % 2 == 0, start < 2 ? 0 : random_());
     earliest_ = std::move(swing.depths);
     waiting_.assign(swing.operations.begin(), swing.operations.end());
