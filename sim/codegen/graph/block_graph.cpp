@@ -32,13 +32,15 @@ class GraphBuilder {
       : block_(block),
         registers_(block.getParent()->getRegInfo()),
         register_info_(*registers_.getTargetRegisterInfo()),
+        opcodes_(*block.getParent()->getSubtarget().getInstrInfo()),
         timer_(timer) {}
 
   BlockGraph build(IrAnalyses& analyses, std::span<llvm::MachineInstr* const> left_out) {
     graph().is_loop = block_.isSuccessor(&block_);
     for (llvm::MachineInstr& instruction : block_) {
       if (instruction.isPHI() || instruction.isMetaInstruction() || instruction.isTerminator() ||
-          renamed_operand(instruction) != nullptr || llvm::is_contained(left_out, &instruction)) {
+          opcodes_.isFrameInstr(instruction) || renamed_operand(instruction) != nullptr ||
+          llvm::is_contained(left_out, &instruction)) {
         continue;
       }
       add_node(instruction);
@@ -127,8 +129,7 @@ class GraphBuilder {
   void add_node(llvm::MachineInstr& instruction) {
     const TimedInstruction& timed = timer_.time(instruction);
     GraphNode node{.opcode = std::string(timed.view.opcode), .timing = timed.timing};
-    const llvm::StringRef own_name =
-        block_.getParent()->getSubtarget().getInstrInfo()->getName(instruction.getOpcode());
+    const llvm::StringRef own_name = opcodes_.getName(instruction.getOpcode());
     node.text = text_of(instruction, node.opcode.empty() ? std::string_view(own_name) : node.opcode);
     for (const llvm::MachineOperand& operand : instruction.all_defs()) {
       const llvm::Register reg = operand.getReg();
@@ -191,8 +192,7 @@ class GraphBuilder {
     unsigned tied = operand.getOperandNo();
     unsigned other = llvm::TargetInstrInfo::CommuteAnyOperandIndex;
     const llvm::MachineInstr& instruction = *operand.getParent();
-    if (!instruction.isCommutable() ||
-        !block_.getParent()->getSubtarget().getInstrInfo()->findCommutedOpIndices(instruction, tied, other)) {
+    if (!instruction.isCommutable() || !opcodes_.findCommutedOpIndices(instruction, tied, other)) {
       result_.needing_copies.push_back(&operand);
     }
   }
@@ -233,6 +233,7 @@ class GraphBuilder {
   llvm::MachineBasicBlock& block_;
   const llvm::MachineRegisterInfo& registers_;
   const llvm::TargetRegisterInfo& register_info_;
+  const llvm::TargetInstrInfo& opcodes_;
   InstructionTimer& timer_;
   BlockGraph result_;
   std::map<llvm::Register, Write> virtual_writes_;

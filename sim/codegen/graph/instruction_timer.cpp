@@ -144,7 +144,9 @@ struct InstructionTimer::State {
 
   TimedInstruction time(const llvm::MachineInstr& instruction) const {
     if (instruction.isCopy()) return time_copy(instruction);
-    if (llvm::isTargetSpecificOpcode(instruction.getOpcode())) return time_real(instruction);
+    if (llvm::isTargetSpecificOpcode(instruction.getOpcode()) && !opcodes.isFrameInstr(instruction)) {
+      return time_real(instruction);
+    }
     return {
         .timing = {.slots = 0},
         .operands = {instruction.getNumOperands(), TimedInstruction::Operand{Role::data, implicit_operand}}};

@@ -82,6 +82,7 @@ std::vector<Mapping> systemz_mappings() {
       {"WFLRD", "WLEDB"},
       {"VFLRD", "VLEDB"},
       {"(MVC|CLC|[NOX]C)(Imm|Reg)", R"(\1)"},
+      {"EXRL_Pseudo", "EXRL", {1, 0}},
       {"Return", "BR"},
   };
 }

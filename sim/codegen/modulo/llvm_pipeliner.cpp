@@ -94,7 +94,9 @@ void select_loops(llvm::Function& function, RivalLoops& loops) {
     }
     tag->kernel = loops.size() + 1;
     write_tag(*loop, *tag);
-    loops[tag->kernel].outcome = {.tag = *tag, .reason = "LLVM has no pipeliner for this core"};
+    loops[tag->kernel].outcome = {
+        .tag = *tag,
+        .reason = loop->getNumBlocks() > 1 ? "its body has branches" : "LLVM has no pipeliner for this core"};
   }
 }
 

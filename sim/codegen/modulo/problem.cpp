@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "models/description/description.h"
+#include "models/description/grouped.h"
 
 namespace portent::modulo {
 namespace {
@@ -20,8 +21,17 @@ void add_port_needs(Operation& operation, const MicroOp& micro_op, const CoreDes
   }
 }
 
+DispatchNeed dispatch_need(const Timing& timing, const CoreDescription& core) {
+  if (!core.grouped || timing.rule == nullptr) return {.slots = timing.slots};
+  const GroupFormer::Demand demand = GroupFormer(*core.grouped).demand(timing);
+  return {.slots = (demand.groups - 1) * core.grouped->group_slots + demand.slots,
+          .begins_group = demand.begins,
+          .ends_group = demand.ends,
+          .shortens_group = demand.group_limit < core.grouped->group_slots};
+}
+
 Operation make_operation(const GraphNode& node, const CoreDescription& core) {
-  Operation operation{.text = node.text, .dispatch = {.slots = node.timing.slots}};
+  Operation operation{.text = node.text, .dispatch = dispatch_need(node.timing, core)};
   for (const MicroOp& micro_op : node.timing.micro_ops) add_port_needs(operation, micro_op, core);
   return operation;
 }
@@ -47,6 +57,7 @@ ModuloProblem make_problem(const DependenceGraph& loop, const CoreDescription& c
   ModuloProblem problem{.edges = loop.edges,
                         .ports = core.ports,
                         .dispatch_width = core.dispatch_width,
+                        .group_slots = core.grouped ? core.grouped->group_slots : 0,
                         .out_of_order = core.pipeline != PipelineKind::in_order,
                         .registers = registers};
   for (const GraphNode& node : loop.nodes) problem.operations.push_back(make_operation(node, core));

@@ -5,7 +5,6 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 
 #include <filesystem>
-#include <iostream>
 #include <map>
 #include <set>
 #include <string>
@@ -102,9 +101,8 @@ INSTANTIATE_TEST_SUITE_P(Cores, RuleBeforeAllocation,
 /// z's. Those are other instructions, so only one that keeps its opcode must keep its rule.
 TEST_P(RuleBeforeAllocation, IsTheRuleOfTheDecodedInstructionInEveryWorkload) {
   const CoreDescription& core = shipped_core(GetParam());
-  unsigned kept = 0;
-  unsigned replaced = 0;
-  std::map<std::string, int> show;
+  std::size_t total = 0;
+  std::size_t compared = 0;
   for (const auto& folder : std::filesystem::directory_iterator(source_path("workloads"))) {
     const Workload workload = load_workload(folder.path() / "workload.yaml");
     if (!runs_on(workload, core.target) || !is_compilable(workload.sources.front())) continue;
@@ -118,28 +116,23 @@ TEST_P(RuleBeforeAllocation, IsTheRuleOfTheDecodedInstructionInEveryWorkload) {
     for (const auto& [line, timed] : before)
       EXPECT_NE(timed.rule, nullptr) << workload.name << ": " << timed.opcode;
 
-    std::multimap<unsigned, Instruction> after;
-    for (const Instruction& instruction :
-         read_object(compiled.object, workload.name, core.target).instructions) {
-      after.emplace(instruction.location.line, instruction);
+    total += before.size();
+    const Program program = read_object(compiled.object, workload.name, core.target);
+    std::set<unsigned> same_opcode;
+    std::set<unsigned> same_rule;
+    for (const Instruction& instruction : program.instructions) {
+      const auto timed = before.find(instruction.location.line);
+      if (timed == before.end() || timed->second.opcode != instruction.view.opcode) continue;
+      same_opcode.insert(timed->first);
+      if (core.timing(instruction).rule == timed->second.rule) same_rule.insert(timed->first);
     }
-    for (const auto& [line, timed] : before) {
-      bool found = false;
-      for (auto [entry, end] = after.equal_range(line); entry != end; ++entry) {
-        if (entry->second.view.opcode != timed.opcode) continue;
-        found |= core.timing(entry->second).rule == timed.rule;
-        if (!found)
-          show["BAD " + entry->second.text + " " + timed.rule->name + "/" +
-               core.timing(entry->second).rule->name]++;
-      }
-      ++(found ? kept : replaced);
-      if (!found && after.count(line))
-        show[timed.opcode + ">" + std::string(after.find(line)->second.view.opcode) +
-             (core.timing(after.find(line)->second).rule == timed.rule ? "=" : "")]++;
+    for (const unsigned line : same_opcode) {
+      EXPECT_TRUE(same_rule.contains(line)) << workload.name << ": " << before[line].opcode;
     }
+    compared += same_opcode.size();
   }
-  for (auto& [k, v] : show) std::cout << k << ":" << v << " ";
-  std::cout << kept << " kept " << replaced << "\n";
+  EXPECT_GT(compared, 1000U);
+  EXPECT_GT(compared, total * 6 / 10);
 }
 
 }  // namespace

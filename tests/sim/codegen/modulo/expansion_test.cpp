@@ -79,8 +79,6 @@ TEST_P(PipelinedTarget, RandomLoopsAreRight) {
     EXPECT_EQ(batch.failure(variant), "");
     EXPECT_THAT(variant.decision("pipeline").log,
                 testing::Each(testing::Not(testing::HasSubstr("failed the check"))));
-    if (std::getenv("SHOW"))
-      for (auto& line : variant.decision("pipeline").log) std::cout << seed << " " << line << "\n";
   }
   std::cout << fmt::format("{} of {} loops were pipelined\n", pipelined, count);
   EXPECT_GE(pipelined, count / 2);

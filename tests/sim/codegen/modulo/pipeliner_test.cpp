@@ -74,10 +74,11 @@ TEST(Pipeliner, RefusalsLeaveTheLoopAsItWasAndSayWhy) {
       {"its body has branches", {each + "if (a[i] > 0) b[a[i]] = i;", "pipeline=modulo"}},
       {"volatile", {each + "*(volatile int*)a = b[i];", "pipeline=modulo"}},
       {"trip count is not known", {"while (*a) *b++ = *a++ * n;", "pipeline=modulo"}},
-      {"II 2 is below RecMII", {each + "a[i] = b[0] = b[0] / (a[i] | 1);", "ii=2"}},
+      {"II 2 is below ResMII", {each + "a[i] = n / b[i];", "ii=2"}},
+      {"II 6 is below RecMII", {each + "a[i] = b[0] = b[0] / (a[i] | 1);", "ii=6"}},
       {"runs at most 3 whole iterations",
        {"for (int i = 0; i < (n & 3); ++i) a[i] = b[i] * b[i] * n;", "ii=2"}},
-      {"LLVM says", {each + "if (a[i] > 0) b[a[i]] = i;", "pipeline=llvm"}},
+      {"LLVM says", {each + "other(a[i]);", "pipeline=llvm"}},
   };
   for (const auto& [reason, loop] : refusals) {
     SCOPED_TRACE(reason);
@@ -95,8 +96,9 @@ TEST(Pipeliner, VerificationCatchesAnEpilogueThatLostAStore) {
         for (llvm::MachineBasicBlock& block : function) {
           if (const auto tag = read_tag(block); !tag || tag->kernel == 0) continue;
           llvm::MachineBasicBlock& epilogue = *block.getNextNode();
-          const auto stores = [](const llvm::MachineInstr& store) { return store.mayStore(); };
-          llvm::find_if(epilogue, stores)->eraseFromParent();
+          const auto stores = [](const llvm::MachineInstr& access) { return access.mayStore(); };
+          const auto store = llvm::find_if(epilogue, stores);
+          if (store != epilogue.end()) store->eraseFromParent();
         }
       })}};
   const LoopTarget& z = loop_targets().back();
