@@ -129,9 +129,10 @@ class BackEnd {
     for (const PortMask& choice : route.choices) {
       Stamp arrives = earliest;
       defer(arrives, scoreboard_.ready_on(choice, flight.number, flight.plan.reads));
-      const PortTable::Slot slot = route.choices.size() == 1
-                                       ? ports_.find(route, micro_op, arrives.cycle)
-                                       : ports_.search({&choice, 1}, micro_op, arrives.cycle);
+      const PortTable::Slot slot =
+          route.choices.size() == 1
+              ? ports_.find(route, micro_op, arrives.cycle)
+              : ports_.search({&choice, 1}, PortTable::need_of(micro_op), arrives.cycle);
       if (best.ports != 0 && slot.cycle >= best.cycle) continue;
       best = slot;
       ready = arrives;
@@ -173,7 +174,7 @@ class BackEnd {
       return;
     }
     const PlannedMicroOp second_pass;
-    const PortTable::Slot slot = ports_.search(queues_.route(0).choices, second_pass, issued + 1);
+    const PortTable::Slot slot = ports_.search(queues_.route(0).choices, {}, issued + 1);
     if (flight.plan.micro_ops.size() < max_micro_ops) take(flight, slot, second_pass, {flight.number, false});
     defer(progress.start, {slot.cycle - 1, 0, Stage::issued, Cause::memory_conflict});
   }

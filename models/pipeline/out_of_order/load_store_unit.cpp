@@ -1,6 +1,7 @@
 #include "models/pipeline/out_of_order/load_store_unit.h"
 
 #include <algorithm>
+#include <cstddef>
 #include <utility>
 
 namespace portent::out_of_order {
@@ -9,6 +10,9 @@ namespace {
 constexpr unsigned page_bytes = 4096;
 constexpr unsigned doubleword = 8;
 constexpr Cycle drain_ticks = 4096;  ///< in a cycle, so that narrow stores can share one
+
+/// Ten bits.
+std::size_t hash_of(std::uint64_t granule) { return (granule * 0x9e3779b97f4a7c15) >> 54; }
 
 /// An access of several registers is several pieces, and may cross a boundary between two of them for free.
 bool crosses(const MemoryAccess& access, unsigned boundary, unsigned piece_bytes) {
@@ -41,7 +45,9 @@ LoadStoreUnit::Outcome LoadStoreUnit::load(const Executed& op, const Plan& plan,
       defer(outcome.proceeds,
             {issued + misalignment_.load_latency, 0, Stage::issued, Cause::memory_conflict});
     }
-    await_stores(access, plan, number, outcome.proceeds);
+    if (const std::uint64_t youngest = youngest_store_near(access); in_flight(youngest)) {
+      await_stores(access, youngest, plan, number, outcome.proceeds);
+    }
     await_cache(op, access, issued, outcome.proceeds);
   }
   return outcome;
@@ -61,6 +67,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::store(const Executed& op, const Plan& plan
               .has_data = started + plan.store_data_late,
               .after = outcome.proceeds.cycle == started ? Stage::completed : Stage::issued});
   }
+  last_store_completed_ = outcome.proceeds.cycle + plan.latency;
   return outcome;
 }
 
@@ -68,8 +75,10 @@ void LoadStoreUnit::await_drain(const MemoryAccess& access, const Plan& plan, Se
                                 Stamp& proceeds) {
   const Store& previous = stores_[store_count_];
   drain_free_ = std::max(drain_free_, started * drain_ticks);
-  const Stage from = previous.number == number ? Stage::issued : Stage::completed;
-  defer(proceeds, {drain_free_ / drain_ticks, number - previous.number, from, Cause::memory_conflict});
+  const Cycle free = drain_free_ / drain_ticks;
+  const bool after_completion = previous.number != number && last_store_completed_ <= free + plan.latency;
+  const Stage from = after_completion ? Stage::completed : Stage::issued;
+  defer(proceeds, {free, number - previous.number, from, Cause::memory_conflict});
 
   unsigned bytes = access.bytes;
   if (previous.address == access.address && previous.bytes == access.bytes) {
@@ -85,7 +94,7 @@ void LoadStoreUnit::remember(Store store) {
   stores_[++store_count_] = store;
   const std::uint64_t last = (store.address + store.bytes - 1) / granule_bytes;
   for (std::uint64_t granule = store.address / granule_bytes; granule <= last; ++granule) {
-    youngest_store_near(granule) = store_count_;
+    youngest_store_[hash_of(granule)] = store_count_;
   }
 }
 
@@ -94,19 +103,25 @@ void LoadStoreUnit::take_counters(Counters& counters) {
   counters.l1_refills = cache_.take_refills();
 }
 
-std::uint64_t& LoadStoreUnit::youngest_store_near(std::uint64_t granule) {
-  return youngest_store_[(granule * 0x9e3779b97f4a7c15) >> 54];
+std::uint64_t LoadStoreUnit::youngest_store_near(const MemoryAccess& load) const {
+  std::uint64_t granule = load.address / granule_bytes;
+  std::uint64_t count = youngest_store_[hash_of(granule)];
+  for (const std::uint64_t last = (load.address + load.bytes - 1) / granule_bytes;
+       granule < last && load.bytes != 0;) {
+    count = std::max(count, youngest_store_[hash_of(++granule)]);
+  }
+  return count;
 }
 
-void LoadStoreUnit::await_stores(const MemoryAccess& load, const Plan& plan, Sequence number,
-                                 Stamp& proceeds) {
+bool LoadStoreUnit::in_flight(std::uint64_t count) const {
+  return count != 0 && store_count_ - count < stores_.size();
+}
+
+void LoadStoreUnit::await_stores(const MemoryAccess& load, std::uint64_t youngest, const Plan& plan,
+                                 Sequence number, Stamp& proceeds) {
   const std::uint64_t end = load.address + load.bytes;
-  std::uint64_t count = 0;
-  for (std::uint64_t granule = load.address / granule_bytes; granule * granule_bytes < end; ++granule) {
-    count = std::max(count, youngest_store_near(granule));
-  }
   bool takes_forwarding_path = false;
-  for (; count != 0 && store_count_ - count < stores_.size(); --count) {
+  for (std::uint64_t count = youngest; in_flight(count); --count) {
     const Store& store = stores_[count];
     if (store.all_have_data + longest_delay_ <= proceeds.cycle) break;
     const std::uint64_t store_end = store.address + store.bytes;

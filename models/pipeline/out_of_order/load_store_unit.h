@@ -40,8 +40,10 @@ class LoadStoreUnit {
   };
 
   static constexpr unsigned granule_bytes = 16;
-  std::uint64_t& youngest_store_near(std::uint64_t granule);
-  void await_stores(const MemoryAccess& load, const Plan& plan, Sequence number, Stamp& proceeds);
+  std::uint64_t youngest_store_near(const MemoryAccess& load) const;
+  bool in_flight(std::uint64_t count) const;
+  void await_stores(const MemoryAccess& load, std::uint64_t youngest, const Plan& plan, Sequence number,
+                    Stamp& proceeds);
   void await_forwarding_path(Stamp& proceeds);
   void await_drain(const MemoryAccess& access, const Plan& plan, Sequence number, Cycle started,
                    Stamp& proceeds);
@@ -62,6 +64,7 @@ class LoadStoreUnit {
   std::array<std::uint64_t, 1024> youngest_store_{};  ///< its count, by a hash of the granule
   Ring<Cycle> forwarding_cycles_;  ///< each holds its own number if a load is forwarded to then
   Cycle drain_free_ = 0;           ///< in ticks
+  Cycle last_store_completed_ = 0;
   std::uint64_t accesses_ = 0;
 };
 

@@ -4,28 +4,27 @@
 
 namespace portent::out_of_order {
 
-PortTable::Slot PortTable::search(std::span<const PortMask> choices, const PlannedMicroOp& micro_op,
-                                  Cycle earliest) {
+PortTable::Slot PortTable::search(std::span<const PortMask> choices, Need need, Cycle earliest) {
   for (Cycle start = earliest;; ++start) {
-    reach(start + micro_op.hold + micro_op.result_after + quick_look);
-    const PortMask taken = blocked(micro_op, start);
+    reach(start + need.hold + need.result_after + quick_look);
+    const PortMask taken = blocked(need, start);
     for (const PortMask choice : choices) {
       if ((choice & taken) != 0) continue;
       Cycle cycle = start + 1;
-      while (cycle != start + micro_op.hold && (rows_[cycle].busy & choice) == 0) ++cycle;
-      if (cycle == start + micro_op.hold) return {start, choice};
+      while (cycle != start + need.hold && (rows_[cycle].busy & choice) == 0) ++cycle;
+      if (cycle == start + need.hold) return {start, choice};
     }
   }
 }
 
-PortTable::Slot PortTable::search_route(Route& route, PlannedMicroOp micro_op, Cycle earliest) {
+PortTable::Slot PortTable::search_route(Route& route, Need need, Cycle earliest) {
   const auto full = [&](Cycle cycle) {
     const PortMask busy = rows_[cycle].busy;
     return std::ranges::all_of(route.choices, [&](PortMask choice) { return (choice & busy) != 0; });
   };
   route.full_until = std::max(route.full_until, first_ + 1);
   while (route.full_until < end_ && full(route.full_until)) ++route.full_until;
-  return search(route.choices, micro_op, std::max(earliest, route.full_until));
+  return search(route.choices, need, std::max(earliest, route.full_until));
 }
 
 Stamp PortTable::blame(Sequence number, Stamp ready, Slot slot) const {

@@ -21,6 +21,16 @@ class PortTable {
     PortMask ports = 0;
   };
 
+  /// What a micro-op asks of a port; see PlannedMicroOp. It is small enough to pass in registers.
+  struct Need {
+    unsigned hold = 1;
+    PortMask result_buses = 0;
+    unsigned result_after = 0;
+  };
+  static Need need_of(const PlannedMicroOp& micro_op) {
+    return {micro_op.hold, micro_op.result_buses, micro_op.result_after};
+  }
+
   /// No later request is for an earlier cycle.
   void forget_before(Cycle cycle) {
     if (cycle == first_) return;
@@ -37,20 +47,22 @@ class PortTable {
     const Cycle last = cycle + quick_look;
     if (micro_op.simple && last + micro_op.result_after < end_) [[likely]] {
       for (; cycle != last; ++cycle) {
-        const PortMask free = route.single_ports & ~blocked(micro_op, cycle);
+        const PortMask free = route.single_ports & ~blocked(need_of(micro_op), cycle);
         if (free != 0) return {cycle, free & -free};
       }
     }
-    return search_route(route, micro_op, cycle);
+    return search_route(route, need_of(micro_op), cycle);
   }
 
   /// The same for any choices, and any hold.
-  Slot search(std::span<const PortMask> choices, const PlannedMicroOp& micro_op, Cycle earliest);
+  Slot search(std::span<const PortMask> choices, Need need, Cycle earliest);
 
   void take(const Slot& slot, const PlannedMicroOp& micro_op, Occupant occupant) {
     const Cycle last = slot.cycle + micro_op.hold - 1;
     for (Cycle cycle = slot.cycle; cycle != last; ++cycle) rows_[cycle].busy |= slot.ports;
-    rows_[slot.cycle + micro_op.result_after].results |= slot.ports & micro_op.result_buses;
+    if (micro_op.result_buses != 0) {
+      rows_[slot.cycle + micro_op.result_after].results |= slot.ports & micro_op.result_buses;
+    }
     Row& row = rows_[last];
     row.busy |= slot.ports;
     PortMask rest = slot.ports;
@@ -76,11 +88,12 @@ class PortTable {
     std::array<Occupant, max_ports> occupants;  ///< of the ports whose hold ends in this cycle
   };
 
-  PortMask blocked(const PlannedMicroOp& micro_op, Cycle cycle) const {
-    return rows_[cycle].busy | (rows_[cycle + micro_op.result_after].results & micro_op.result_buses);
+  PortMask blocked(Need need, Cycle cycle) const {
+    if (need.result_buses == 0) return rows_[cycle].busy;
+    return rows_[cycle].busy | (rows_[cycle + need.result_after].results & need.result_buses);
   }
 
-  Slot search_route(Route& route, PlannedMicroOp micro_op, Cycle earliest);
+  Slot search_route(Route& route, Need need, Cycle earliest);
   void reach(Cycle cycle);
 
   Ring<Row> rows_{64};

@@ -24,20 +24,19 @@ class Window {
   }
 
   void hold(Sequence number, unsigned entries, Cycle retired) {
-    std::uint64_t next = taken_;
-    taken_ += entries;
-    do {
-      freed_[next++] = {retired, number};
-    } while (--entries != 0);
+    freed_[taken_++] = {retired, number};
+    for (; entries != 1; --entries) [[unlikely]] {
+      freed_[taken_++] = {retired, number};
+    }
   }
 
   /// Undoes the latest `hold` of one entry.
   void take_back() { --taken_; }
 
-  /// Adds the latest `hold` to the occupancy figures.
+  /// Adds entries that are about to be held to the occupancy figures.
   void count(unsigned entries, Cycle dispatched, Cycle retired) {
     entry_cycles_ += entries * (retired - dispatched);
-    while (freed_[taken_ - peak_ - 1].cycle > dispatched) [[unlikely]] {
+    while (peak_ < entries || freed_[taken_ + entries - peak_ - 1].cycle > dispatched) [[unlikely]] {
       ++peak_;
     }
   }
@@ -73,11 +72,12 @@ class Windows {
   void hold(const Flight& flight, Cycle dispatched, Cycle retired) {
     for (const Claim& claim : flight.plan.claims) {
       Window& window = windows_[claim.window];
-      window.hold(flight.number, claim.entries, retired);
-      window.count(claim.entries, dispatched, retired);
-      if (flight.event != nullptr && claim.window < register_file_count) {
-        flight.event->renamed_bits[claim.window] = claim.entries * entry_bits_[claim.window];
+      if (claim.window < register_file_count) {
+        window.count(claim.entries, dispatched, retired);
+        if (flight.event != nullptr)
+          flight.event->renamed_bits[claim.window] = claim.entries * entry_bits_[claim.window];
       }
+      window.hold(flight.number, claim.entries, retired);
     }
   }
 

@@ -108,7 +108,8 @@ LoopRun::LoopRun(const CoreDescription& core, std::string_view body, const Optio
   WithCaches cached(trace);
   Recorder recorder(events_);
   const std::array<Listener*, 1> listeners{&recorder};
-  simulation_ = simulate(options.caches ? static_cast<Trace&>(cached) : trace, core, listeners);
+  simulation_ = simulate(options.caches ? static_cast<Trace&>(cached) : trace, core,
+                         std::span(listeners).first(options.listen ? 1 : 0));
   body_size_ = region.body.size();
   iterations_ = static_cast<double>(trace.measured_iterations());
 }

@@ -43,6 +43,7 @@ class LoopRun {
     std::uint64_t iterations = 800;
     std::uint64_t x0 = 0;  ///< its start value, if not 0
     bool caches = false;   ///< accesses can miss
+    bool listen = true;
   };
 
   LoopRun(const CoreDescription& core, std::string_view body, const Options& options);
