@@ -5,9 +5,9 @@ target: {architecture: systemz, cpu: z13, vector_bits: 128}
 pipeline: grouped
 dispatch_width: 6
 
-# On each side: two fixed-point units, load/store, vector and FP, relative branch, and the two dividers.
-ports: [FXa0, FXa1, FXb0, FXb1, LS0, LS1, VF0, VF1, BR0, BR1, FD0, FD1, ID0, ID1]
-port_groups: {FXa: FXa0 FXa1, FXb: FXb0 FXb1, LS: LS0 LS1, VF: VF0 VF1, BR: BR0 BR1, FD: FD0 FD1, ID: ID0 ID1}
+# Each side: two fixed-point units, load/store, vector, branch, FP divider, integer divider, multiplier.
+ports: [FXa0, FXa1, FXb0, FXb1, LS0, LS1, VF0, VF1, BR0, BR1, FD0, FD1, ID0, ID1, MU0, MU1]
+port_groups: {FXa: FXa0 FXa1, FXb: FXb0 FXb1, LS: LS0 LS1, VF: VF0 VF1, BR: BR0 BR1, FD: FD0 FD1, ID: ID0 ID1, MU: MU0 MU1}
 
 forwarding:
   regions: [load]
@@ -15,7 +15,7 @@ forwarding:
 grouped:
   group_slots: 3
   four_register_slots: 2
-  sides: [FXa0 FXb0 LS0 VF0 BR0 FD0 ID0, FXa1 FXb1 LS1 VF1 BR1 FD1 ID1]
+  sides: [FXa0 FXb0 LS0 VF0 BR0 FD0 ID0 MU0, FXa1 FXb1 LS1 VF1 BR1 FD1 ID1 MU1]
   cross_side_delay: {integer: 1, vector: 1, flags: 1}
   same_on_both_sides: load
   taken_branch_interval: 2
@@ -28,12 +28,10 @@ out_of_order:
     integer: {count: 120, architectural: 16}
     vector: {count: 127, architectural: 32, bits: 128}
   issue_queues:
-    - {name: side0, ports: FXa0 FXb0 VF0, entries: 30}
-    - {name: side1, ports: FXa1 FXb1 VF1, entries: 30}
-    - {name: memory0, ports: LS0, entries: 30}
-    - {name: memory1, ports: LS1, entries: 30}
+    - {name: side0, ports: FXa0 FXb0 LS0 VF0, entries: 30}
+    - {name: side1, ports: FXa1 FXb1 LS1 VF1, entries: 30}
     - {name: branch, ports: BR, entries: 28}
-  queue_release: 3
+  queue_release: 14
   load_queue: 48
   store_queue: 48
   store_forwarding: {delay: 4, failed_delay: 20, merges_stores: false}
@@ -70,6 +68,7 @@ sources:
   millicode: "estimate: LLVM 22's flat 30 cycles; no figure is published"
   divide: "estimate: LLVM 22's latency, and a divider on each side that is not pipelined"
   gmp: "fitted: to the z15 cycle counts in the headers of GMP's s390_64 routines"
+  multiplier: "fitted: LLVM 22's latency; no GMP loop on z15 does better than a full product in two cycles"
   ibm: "vendor: IBM Journal of Research and Development, 'The IBM z13 multithreaded microprocessor' (abstract), and the z13s Technical Guide"
   wikichip: "vendor: IBM's figures, at second hand from WikiChip"
   unknown: "estimate: no figure is published"
@@ -94,7 +93,8 @@ provenance:
   out_of_order.reorder_buffer: "estimate: as z14"
   out_of_order.retire_width: ibm
   out_of_order.registers: "estimate: as z14"
-  out_of_order.issue_queues: "estimate: z14's 30 entries a side, with loads counted apart"
+  out_of_order.issue_queues: "estimate: as z14"
+  out_of_order.queue_release: gmp
   out_of_order.store_drain: gmp
   out_of_order.l1_code.capacity_kib: wikichip
 
@@ -126,7 +126,7 @@ rules:
   - {name: Count bits, opcodes: POPCNT* IAC IPM IPK, uops: FXa, latency: 3, source: llvm}
   - {name: Negate extended, opcodes: LCGFR, uops: FXa FXa+1, latency: 2, grouped: cracked, source: llvm}
   - {name: Rotate and combine, opcodes: "R[NOX]SBG* L[NP]GFR", uops: FXa FXa+1, latency: 3, grouped: cracked, source: llvm}
-  - {name: Add with carry, opcodes: ALCR ALCGR SLBR SLBGR, uops: FXa, latency: 2, grouped: alone, source: llvm}
+  - {name: Add with carry, opcodes: ALCR ALCGR SLBR SLBGR, uops: FXa, latency: 3, grouped: alone, source: gmp}
   - {name: Find leftmost one, opcodes: FLOGR, uops: FXa FXa, latency: 7, grouped: alone, source: llvm}
   - {name: Shift pair, opcodes: "S[LR]D[AL]", uops: LS FXa+4*4, latency: 9, slots: 6, source: llvm}
   - {name: Compare, opcodes: "C{,L}{,G}R C*FI CHI CGHI CIH CLIH CLGFR C*HHR TM[HL][HL] C*[IR]TAsm*", uops: FXb, source: llvm}
@@ -135,7 +135,7 @@ rules:
   - {name: Multiply 32, opcodes: MSR MSFI MSGFI MSGFR, uops: FXa, latency: 6, source: llvm}
   - {name: Multiply 64, opcodes: MSGR, uops: FXa, latency: 8, source: llvm}
   - {name: Multiply 32 to a pair, opcodes: MR MLR, uops: FXa*2, latency: 7, grouped: alone, source: llvm}
-  - {name: Multiply 64 to a pair, opcodes: MLGR, uops: FXa*2, latency: 9, grouped: alone, source: llvm}
+  - {name: Multiply 64 to a pair, opcodes: MLGR, uops: FXa FXa+1 MU*4, latency: 9, grouped: alone, source: multiplier}
   - {name: Divide 32, opcodes: DR DLR, uops: FXa*4 ID*divide_cycles*2/3, latency: divide_cycles * 2 / 3, grouped: alone, source: divide}
   - {name: Divide 64, opcodes: DSGR DSGFR DLGR, uops: FXa*2 ID*divide_cycles, latency: divide_cycles, grouped: alone, source: divide}
 
@@ -146,14 +146,14 @@ rules:
   - {name: Load address extended, opcodes: LAE*, uops: LS FXa+4, latency: 5, grouped: cracked, source: llvm}
   - {name: Load and operate, opcodes: "{A,S,AL,SL,N,O,X}{,Y,G} [AS]LGF IC ICY ICM* LB LBH LG[BFH] LG[FH]RL LH LH[HY] LHRL LL[CH]H LRV LRV[GH] LT LTG LTGF", uops: LS FXa+4, latency: 5, reads: &after_load {data: 4, accumulator: 4, flags: 4}, source: llvm}
   - {name: "Load, extend and operate", opcodes: "[AS]G[FH] [AS]H [AS]HY LOC*Asm*", uops: LS FXa+4, latency: 6, reads: *after_load, source: llvm}
-  - {name: Load and add with carry, opcodes: ALC ALCG SLB SLBG, uops: LS FXa+4, latency: 6, reads: *after_load, grouped: alone, source: llvm}
+  - {name: Load and add with carry, opcodes: ALC ALCG SLB SLBG, uops: LS FXa+4, latency: 7, reads: *after_load, grouped: alone, source: gmp}
   - {name: Load and compare, opcodes: "C{,L}{,Y,G,HF,RL,GRL} CLGF CL*[FH]RL C*HSI CLI CLIY TM TMY L*AT CL*TAsm*", uops: LS FXb+4, latency: 5, reads: *after_load, source: llvm}
   - {name: "Load, extend and compare", opcodes: "CG[FH] C*[FH]RL CH CHY CLM*", uops: LS FXb+4, latency: 6, reads: *after_load, source: llvm}
   - {name: Load and multiply by halfword, opcodes: MH MHY, uops: LS FXa+4, latency: 9, reads: *after_load, source: llvm}
   - {name: Load and multiply 32, opcodes: MS MSY MSGF, uops: LS FXa+4, latency: 10, reads: *after_load, source: llvm}
   - {name: Load and multiply 64, opcodes: MSG, uops: LS FXa+4, latency: 12, reads: *after_load, source: llvm}
   - {name: Load and multiply 32 to a pair, opcodes: M MFY ML, uops: LS FXa+4*2, latency: 11, reads: *after_load, grouped: alone, source: llvm}
-  - {name: Load and multiply 64 to a pair, opcodes: "M{L,}G", uops: LS FXa+4*2, latency: 15, reads: *after_load, grouped: alone, source: llvm}
+  - {name: Load and multiply 64 to a pair, opcodes: "M{L,}G", uops: LS FXa+4*2 MU+4*4, latency: 15, reads: *after_load, grouped: alone, source: multiplier}
   - {name: Load and divide, opcodes: D DL DLG DSG DSGF, uops: LS FXa+4*2 ID+4*divide_cycles, latency: 4 + divide_cycles, slots: 6, source: divide}
   - {name: Load pair, opcodes: LPD LPDG LPQ LCTL* LFPC, uops: LS LS, latency: 7, grouped: alone, source: merged}
   - {name: Load multiple, opcodes: "LM LM[GHY] LAM* VLM*", uops: LS0*(listed_registers+1)/2 LS1*listed_registers/2, latency: 3 + (listed_registers + 1) / 2, slots: (listed_registers + 2) / 3 * 3, grouped: alone, region: load, source: length}
@@ -167,6 +167,7 @@ rules:
   - {name: Compare and swap, opcodes: CS CSY CSG, uops: LS FXa+4 FXb+4, latency: 7, grouped: alone, source: llvm}
   - {name: Compare double and swap, opcodes: CDS CDSY CDSG, uops: LS*2 FXa+4*3 FXb+4*3, latency: 12, slots: 6, source: merged}
   - {name: Move characters, opcodes: MVC, uops: LS0*quadwords+1 LS1*quadwords FXb, latency: 4 + quadwords, grouped: alone, source: gmp}
+  - {name: Clear characters, opcodes: XC, when: "same(0, 3) and imm(1) == imm(4)", uops: LS*quadwords+1 FXb, latency: 1 + quadwords, grouped: cracked, source: length}
   - {name: Combine characters, opcodes: "[NOX]C", uops: LS0*2*quadwords+quadwords/2 LS1*quadwords FXb, latency: 5 + 2 * quadwords, grouped: cracked, source: gmp}
   - {name: Compare characters, opcodes: CLC, uops: LS0*quadwords LS1*quadwords FXb+4, latency: 5 + quadwords, grouped: cracked, source: length}
   - {name: Move digits, opcodes: "MV[NOZ] PACK PK[AU] UNPK* MVC[KPS] MVC[DS]K", uops: LS*3+2*doublewords, latency: 8 + 2 * doublewords, grouped: alone, source: length}

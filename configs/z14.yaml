@@ -16,6 +16,8 @@ outer_memory:
 provenance:
   out_of_order.reorder_buffer: wikichip
   out_of_order.registers: wikichip
+  out_of_order.issue_queues: wikichip
+  out_of_order.issue_queues.branch: unknown
 
 rules:
   # Faster than on z13

@@ -9,10 +9,8 @@ out_of_order:
   front_end: {predictor: {entries: 16384, history: 64}}
   reorder_buffer: 60
   issue_queues:
-    - {name: side0, ports: FXa0 FXb0 VF0, entries: 36}
-    - {name: side1, ports: FXa1 FXb1 VF1, entries: 36}
-    - {name: memory0, ports: LS0, entries: 36}
-    - {name: memory1, ports: LS1, entries: 36}
+    - {name: side0, ports: FXa0 FXb0 LS0 VF0, entries: 36}
+    - {name: side1, ports: FXa1 FXb1 LS1 VF1, entries: 36}
     - {name: branch, ports: BR, entries: 28}
 
 outer_memory:
@@ -26,7 +24,6 @@ assumptions:
 provenance:
   assumptions.mvcrl_bytes: "estimate: the length in a copying loop"
   out_of_order.registers: "estimate: as z14; z15's are larger by an unpublished amount"
-  out_of_order.issue_queues: "estimate: the 36 entries a side that WikiChip gives, with loads counted apart"
 
 rules:
   # Faster than on z14
@@ -52,7 +49,6 @@ rules:
   - {name: Select, opcodes: SEL*, uops: FXa, latency: 2, source: llvm}
   - {name: Move right to left, opcodes: MVCRL, uops: LS0*(mvcrl_bytes+15)/16+4 LS1*(mvcrl_bytes+15)/16, latency: 7 + (mvcrl_bytes + 15) / 16, grouped: alone, source: gmp}
   - {name: Load reversed, opcodes: VLBR* VLER*, uops: LS, latency: 4, region: load, source: llvm}
-  - {name: Load reversed and zero, opcodes: VLLEBRZ*, uops: LS, latency: 4, region: load, source: llvm}
   - {name: Load element reversed, opcodes: "VLEBR?", uops: LS VF+4, latency: 6, reads: {accumulator: 4}, source: llvm}
   - {name: Store halfword element reversed, opcodes: VSTEBRH, uops: LS VF@store_data FXb@store_data, grouped: cracked, source: llvm}
   - {name: Store reversed, opcodes: "VSTBR* VSTEBR? VSTER*", uops: LS FXb@store_data, source: llvm}
