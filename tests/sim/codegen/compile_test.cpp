@@ -37,7 +37,8 @@ std::string instructions_of(const std::string& assembly) {
   std::istringstream lines(assembly);
   std::string instructions;
   for (std::string line; std::getline(lines, line);) {
-    if (line.size() > 1 && line[0] == '\t' && line[1] != '.') instructions += line + '\n';
+    if (line.size() > 1 && line[0] == '\t' && line[1] != '.')
+      instructions += line.substr(0, line.find(".Ltmp")) + '\n';
   }
   return instructions;
 }

@@ -192,7 +192,7 @@ TEST(Shuffle, RandomChannelLoopsKeepTheirResults) {
   unsigned applied = 0;
   for (unsigned trial = 0; trial < 8; ++trial) {
     const Types& type = types[trial % types.size()];
-    const std::string usual = statements[trial < types.size() ? 2 : random() % statements.size()];
+    const std::string& usual = statements[trial < types.size() ? 2 : random() % statements.size()];
     const std::string text = channel_loop(
         type.narrow, type.wide, {usual, usual, usual, trial < types.size() ? usual : pick(statements)});
     Kernel kernel(with_sve2(), text,
