@@ -144,8 +144,8 @@ std::optional<std::string> Agreement::difference(const CallInputs& inputs, std::
   }
   if (!workload_.returns) return std::nullopt;
   const ElementType type = resolve(*workload_.returns, architecture_);
-  const std::uint64_t right = returned_bits(architecture_, type, expected.data());
-  const std::uint64_t found = returned_bits(architecture_, type, actual.data());
+  const std::uint64_t right = returned_bits(architecture_, type, expected);
+  const std::uint64_t found = returned_bits(architecture_, type, actual);
   if (agree(type, right, found, least_scale)) return std::nullopt;
   return differs("the return value", type, right, found);
 }

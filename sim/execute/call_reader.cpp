@@ -164,6 +164,7 @@ class CallReader {
     const auto found = std::ranges::find(workload_.buffers, name.text, &Buffer::name);
     if (found == workload_.buffers.end()) {
       std::vector<std::string> names;
+      names.reserve(workload_.buffers.size() + workload_.params.size());
       for (const Buffer& buffer : workload_.buffers) names.push_back(buffer.name);
       for (const auto& [param, value] : workload_.params) names.push_back(param);
       name.fail(fmt::format("no buffer is named '{}'{}", name.text, did_you_mean(name.text, names)));

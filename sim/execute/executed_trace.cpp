@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <optional>
+#include <utility>
 
 #include "sim/execute/batch_reader.h"
 
@@ -12,6 +13,9 @@ namespace {
 // By default a short function warms up until branch predictors have settled, and a long one only once.
 constexpr std::uint32_t enough_warm_up_calls = 4;
 constexpr std::uint64_t enough_warm_up_instructions = 50'000;
+
+/// A run this long is tried without the simulation, which reaches the instruction limit ten times sooner.
+constexpr std::uint64_t suspiciously_many_instructions = 20'000'000;
 
 /// A round is the workload's calls on fresh buffers, or one run of its driver. The last round is measured.
 class ExecutedTrace final : public Trace {
@@ -34,6 +38,7 @@ class ExecutedTrace final : public Trace {
     const std::span<const Executed> ops = reader_->read();
     if (ops.empty()) fail(run_->finish().failure);
     instructions_ += ops.size();
+    if (instructions_ >= suspiciously_many_instructions && !std::exchange(known_to_end_, true)) require_end();
     const bool starts_call = starts && (driven() || calls_in_round_ == 0);
     if (!run_->in_call()) {
       ++calls_;
@@ -75,6 +80,15 @@ class ExecutedTrace final : public Trace {
     driven() ? plan.add_driver() : plan_calls(plan);
     run_.emplace(executable_, plan, Emulation::Detail::instructions, workload_.limits.instructions);
     if (run_->records().more()) run_->follow_record();
+  }
+
+  void require_end() const {
+    HarnessPlan plan(executable_);
+    driven() ? plan.add_driver()
+             : plan.add_calls(make_inputs(workload_, executable_.target.architecture, workload_.params), 1,
+                              workload_.calls);
+    Emulation run(executable_, plan, Emulation::Detail::calls, workload_.limits.instructions);
+    if (const std::string failure = run.finish().failure; !failure.empty()) fail(failure);
   }
 
   /// False if that was the measured round.
@@ -126,6 +140,7 @@ class ExecutedTrace final : public Trace {
   std::vector<std::string> warnings_;
 
   bool measured_ = false;
+  bool known_to_end_ = false;
   std::uint32_t rounds_ = 0;
   std::uint64_t calls_ = 0;
   std::uint64_t calls_in_round_ = 0;

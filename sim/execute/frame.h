@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "isa/target.h"
@@ -23,7 +24,7 @@ struct CallFrame {
 
 CallFrame make_frame(Architecture architecture, std::span<const PassedValue> arguments);
 
-/// The value that a function returned, from the PortentResult at `result`.
-std::uint64_t returned_bits(Architecture architecture, ElementType type, const char* result);
+/// The value that a function returned, from the PortentResult that `result` starts with.
+std::uint64_t returned_bits(Architecture architecture, ElementType type, std::string_view result);
 
 }  // namespace portent

@@ -13,6 +13,7 @@
 namespace portent {
 namespace {
 
+constexpr std::size_t word_bytes = 8;
 constexpr std::size_t buffer_words = 1 << 13;
 
 /// Room for QEMU to run ahead of the simulation. The default size is only slower, so a refusal is no error.
@@ -57,12 +58,12 @@ bool RecordStream::refill() {
   char* bytes = reinterpret_cast<char*>(buffer_.data());
   std::size_t filled = 0;
   do {
-    const std::size_t count = read_some(bytes + filled, buffer_words * sizeof(std::uint64_t) - filled);
+    const std::size_t count = read_some(bytes + filled, buffer_words * word_bytes - filled);
     if (count == 0) return false;
     filled += count;
-  } while (filled % sizeof(std::uint64_t) != 0);
+  } while (filled % word_bytes != 0);
   next_ = buffer_.data();
-  end_ = next_ + filled / sizeof(std::uint64_t);
+  end_ = next_ + filled / word_bytes;
   return true;
 }
 

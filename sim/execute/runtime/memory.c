@@ -52,10 +52,12 @@ REPLACEABLE size_t strlen(const char* text) {
 }
 
 // The Arm run-time ABI's names for them, each also in versions for aligned pointers.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define AEABI(name, parameters, call)                     \
   REPLACEABLE void __aeabi_##name parameters { call; }    \
   REPLACEABLE void __aeabi_##name##4 parameters { call; } \
   REPLACEABLE void __aeabi_##name##8 parameters { call; }
+// NOLINTEND(bugprone-macro-parentheses)
 
 AEABI(memcpy, (void* to, const void* from, size_t size), memcpy(to, from, size))
 AEABI(memmove, (void* to, const void* from, size_t size), memmove(to, from, size))

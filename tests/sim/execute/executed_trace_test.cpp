@@ -249,6 +249,18 @@ TEST_F(FailingKernel, OneThatNeverReturnsMeetsALimit) {
               HasSubstr("limit of 1 s"));
 }
 
+TEST_F(FailingKernel, OneThatNeverReturnsIsNotSimulatedAllTheWayToTheLimit) {
+  const auto trace = trace_program(Bench()
+                                       .file("f.s", ".globl f; f: .rept 99; nop; .endr; b f")
+                                       .build("{sources: f.s, function: f}", v1_target()));
+  std::uint64_t given = 0;
+  EXPECT_THAT(error_of([&] {
+                while (true) given += trace->next().ops.size();
+              }),
+              HasSubstr("limit of 250000000"));
+  EXPECT_LT(given, 25'000'000);
+}
+
 TEST_F(FailingKernel, AMissingOrBrokenQemuIsNamed) {
   for (const auto& choice : std::map<std::string, std::string>{
            {"/no/qemu", "PORTENT_QEMU_AARCH64 is '/no/qemu'"}, {"false", "QEMU did not start"}}) {
