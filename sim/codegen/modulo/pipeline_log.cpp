@@ -41,7 +41,7 @@ void log_pipelining(const Decisions& decisions, std::span<const LoopOutcome> loo
                      .applied = true,
                      .chose = std::to_string(first->ii),
                      .reason = decisions.ii ? "as asked"
-                               : ours       ? "the least at which the live values fit the registers"
+                               : ours       ? "the least that register pressure allows"
                                             : "the least at which LLVM found a schedule"});
   records.push_back({.name = "expansion",
                      .applied = true,

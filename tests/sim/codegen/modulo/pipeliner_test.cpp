@@ -46,12 +46,12 @@ TEST(Pipeliner, StencilGainsAsOnHardware) {
 }
 
 TEST(Pipeliner, MveKernelStaysALowOverheadLoopAndGains) {
-  Kernel polynomial = Kernel::shipped(shipped_core("cortex-m55"), "polynomial");
-  const Variant pipelined = polynomial.compile("pipeline=modulo");
-  EXPECT_EQ(polynomial.failure(pipelined), "");
+  Kernel upper_case = Kernel::shipped(shipped_core("cortex-m55"), "upper_case");
+  const Variant pipelined = upper_case.compile("pipeline=modulo");
+  EXPECT_EQ(upper_case.failure(pipelined), "");
   EXPECT_EQ(pipelined.body().back(), "le");
   EXPECT_THAT(pipelined.assembly, HasSubstr("letp"));
-  EXPECT_LE(polynomial.cycles(pipelined), 0.85 * polynomial.cycles(polynomial.compile()));
+  EXPECT_LE(upper_case.cycles(pipelined), 0.85 * upper_case.cycles(upper_case.compile()));
 }
 
 TEST(Pipeliner, ShippedWorkloadsArePipelinedOnEveryTarget) {
@@ -75,7 +75,7 @@ TEST(Pipeliner, RefusalsLeaveTheLoopAsItWasAndSayWhy) {
       {"volatile", {each + "*(volatile int*)a = b[i];", "pipeline=modulo"}},
       {"trip count is not known", {"while (*a) *b++ = *a++ * n;", "pipeline=modulo"}},
       {"II 2 is below ResMII", {each + "a[i] = n / b[i];", "ii=2"}},
-      {"II 6 is below RecMII", {each + "a[i] = b[0] = b[0] / (a[i] | 1);", "ii=6"}},
+      {"II 2 is below RecMII", {each + "a[i] = b[0] = (b[0] * b[0] ^ a[i]) * n;", "ii=2"}},
       {"runs at most 3 whole iterations",
        {"for (int i = 0; i < (n & 3); ++i) a[i] = b[i] * b[i] * n;", "ii=2"}},
       {"LLVM says", {each + "other(a[i]);", "pipeline=llvm"}},
@@ -86,7 +86,7 @@ TEST(Pipeliner, RefusalsLeaveTheLoopAsItWasAndSayWhy) {
     const Variant refused = kernel.compile(scalar + loop[1]);
     EXPECT_FALSE(refused.decision("pipeline").applied);
     EXPECT_THAT(refused.decision("pipeline").reason, HasSubstr(reason));
-    EXPECT_EQ(refused.object, kernel.compile(scalar).object);
+    EXPECT_TRUE(refused.object == kernel.compile(scalar).object);
   }
 }
 
