@@ -50,8 +50,14 @@ TEST(Pipeliner, MveKernelStaysALowOverheadLoopAndGains) {
   const Variant pipelined = upper_case.compile("pipeline=modulo");
   EXPECT_EQ(upper_case.failure(pipelined), "");
   EXPECT_EQ(pipelined.body().back(), "le");
-  EXPECT_THAT(pipelined.assembly, HasSubstr("letp"));
   EXPECT_LE(upper_case.cycles(pipelined), 0.85 * upper_case.cycles(upper_case.compile()));
+}
+
+TEST(Pipeliner, MveRemainderStaysTailPredicated) {
+  const Variant pipelined =
+      Kernel::shipped(shipped_core("cortex-m55"), "polynomial").compile("pipeline=modulo");
+  EXPECT_EQ(pipelined.body().back(), "le");
+  EXPECT_THAT(pipelined.assembly, HasSubstr("letp"));
 }
 
 TEST(Pipeliner, ShippedWorkloadsArePipelinedOnEveryTarget) {
