@@ -26,7 +26,8 @@ class CaseReader {
   }
 
   Case read() const {
-    if (const Json* version = find("version"); version != nullptr && *version != case_file_version) {
+    if (const Json* version = find("version");
+        version != nullptr && text_of(*version, "version") != std::to_string(case_file_version)) {
       fail(fmt::format("case file version {} is not supported; this Portent reads version {}",
                        text_of(*version, "version"), case_file_version));
     }
@@ -99,7 +100,8 @@ std::vector<Case> parse_cases(std::string_view text, const std::string& file) {
   for (const llvm::StringRef untrimmed : llvm::split(text, '\n')) {
     ++number;
     const llvm::StringRef line = untrimmed.trim();
-    if (!line.empty() && !line.starts_with("#")) cases.push_back(CaseReader(line, {file, number}).read());
+    if (!line.empty() && !line.starts_with("#") && !line.starts_with("//"))
+      cases.push_back(CaseReader(line, {file, number}).read());
   }
   if (cases.empty()) throw Error({file}, "holds no case; a case file has one JSON object a line");
   return cases;

@@ -28,7 +28,7 @@ struct Case {
   SourceLocation location;
 };
 
-/// One JSON object a line. Blank lines and those that start with '#' are passed over.
+/// One JSON object a line. Blank lines and those that start with # or // are passed over.
 std::vector<Case> parse_cases(std::string_view text, const std::string& file);
 
 /// One line of a case file, without its line end.

@@ -13,6 +13,9 @@
 namespace portent {
 namespace {
 
+constexpr std::size_t most_unread_lines = 64;
+constexpr std::size_t longest_unread_line = 200;
+
 /// The lines of one event.
 class Tally {
  public:
@@ -64,13 +67,19 @@ class Tally {
 }  // namespace
 
 CounterFile parse_counters(std::string_view text, const std::string& file) {
+  CounterFile counters{file};
   std::vector<Tally> tallies;
   std::map<std::string, std::size_t> positions;
   SourceLocation location{file};
   for (const llvm::StringRef line_text : llvm::split(text, '\n')) {
     ++location.line;
     const std::optional<CounterLine> line = parse_counter_line(line_text, location);
-    if (!line) continue;
+    if (!line) {
+      if (counters.unread.size() == most_unread_lines) counters.unread.erase(counters.unread.begin());
+      counters.unread.push_back(
+          {line_text.split('#').first.trim().take_front(longest_unread_line).str(), location});
+      continue;
+    }
     const auto [position, is_new] = positions.emplace(line->event, tallies.size());
     if (is_new) tallies.emplace_back(line->event, location);
     tallies[position->second].add(*line);
@@ -81,7 +90,6 @@ CounterFile parse_counters(std::string_view text, const std::string& file) {
         "holds no counter; give the output of 'perf stat' (it goes to standard error, or to the file of -o), "
         "or lines of 'event,value'");
   }
-  CounterFile counters{file};
   for (Tally& tally : tallies) tally.finish(counters);
   return counters;
 }

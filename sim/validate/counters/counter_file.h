@@ -20,9 +20,16 @@ struct CounterReading {
   SourceLocation location;
 };
 
+/// A line that holds no count that could be read.
+struct UnreadLine {
+  std::string text;
+  SourceLocation location;
+};
+
 struct CounterFile {
   std::string file;
   std::vector<CounterReading> readings;  ///< in the file's order
+  std::vector<UnreadLine> unread;        ///< the last few, without comments
   std::vector<std::string> warnings;
 };
 

@@ -10,6 +10,7 @@
 #include <cmath>
 #include <iterator>
 #include <nlohmann/json.hpp>
+#include <utility>
 #include <vector>
 
 namespace portent {
@@ -139,7 +140,8 @@ std::optional<CounterLine> human_line(StringRef text) {
 
 /// `event, value`, as one copies it from a debugger or a spreadsheet. An event may go by its number.
 std::optional<CounterLine> plain_line(Fields fields, const SourceLocation& location) {
-  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  std::erase(fields, "");
+  if (fields.size() == 2 && is_digits(fields[0]) && is_word(fields[1])) std::swap(fields[0], fields[1]);
   if (fields.size() < 2 || !(is_word(fields[0]) || fields[0].starts_with_insensitive("0x")))
     return std::nullopt;
   CounterLine line{.event = fields[0].str(), .value = count(fields[1])};

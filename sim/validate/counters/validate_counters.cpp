@@ -1,6 +1,7 @@
 #include "sim/validate/counters/validate_counters.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <cmath>
@@ -35,6 +36,7 @@ class Comparison {
         validation_{.kind = Validation::Kind::counters, .core = core.name} {
     validation_.warnings = measurement.counters.warnings;
     matched_ = match(measurement.counters, validation_.warnings);
+    for (const UnreadLine& line : measurement.counters.unread) check_unread(line);
     if (measurement.baseline) {
       std::vector<std::string> repeated;
       baseline_ = match(*measurement.baseline, repeated);
@@ -81,6 +83,18 @@ class Comparison {
                       validation_.core, fmt::join(unused, ", ")));
     }
     return matched;
+  }
+
+  /// A line that names an event which no other line counts was probably meant to count it.
+  void check_unread(const UnreadLine& line) {
+    llvm::SmallVector<llvm::StringRef> words;
+    llvm::SplitString(line.text, words, " \t,;|=\"");
+    for (const llvm::StringRef word : words) {
+      const HardwareEvent* event = llvm::isAlpha(word.front()) ? find_event(events_, word) : nullptr;
+      if (event == nullptr || std::ranges::count(matched_, event, &Matched::event) > 0) continue;
+      validation_.warnings.push_back(fmt::format("{}: no count of {} can be read in '{}'",
+                                                 to_string(line.location), word.str(), line.text));
+    }
   }
 
   [[noreturn]] void refuse() const {
@@ -149,6 +163,8 @@ class Comparison {
   void score() {
     if (const ValidationRow* cycles = find_row("cycles")) {
       for (ValidationRow& row : validation_.rows) row.scored = &row == cycles;
+    } else {
+      validation_.warnings.emplace_back("with no count of cycles, the mean error covers the other counters");
     }
     validation_.overall = summarise(validation_.rows);
   }

@@ -80,7 +80,8 @@ std::optional<Instruction> BodyBuilder::claim(const Instruction& form, const Ope
   const Rule* rule = timed_by(core_, form);
   return editor_.vary(form, field, [&](const Instruction& other) {
     const RegisterSet chosen = registers_of(other, &field);
-    return chosen.any() && (chosen & taken).none() && timed_by(core_, other) == rule;
+    return chosen.any() && (chosen & taken).none() && other.view.memory_bytes == form.view.memory_bytes &&
+           timed_by(core_, other) == rule;
   });
 }
 

@@ -68,6 +68,19 @@ void set_addresses(std::span<const Instruction> body, bool every, BenchLoop& loo
   }
 }
 
+/// A divide traps if the upper half of its register pair is not below the divisor.
+void clear_upper_halves(std::span<const Instruction> body, BenchLoop& loop) {
+  for (const Instruction& instruction : body) {
+    const auto upper = std::ranges::adjacent_find(
+        instruction.reads, [](const RegisterUse& first, const RegisterUse& second) {
+          return first.file == RegisterFile::integer && first.operand == second.operand &&
+                 first.role == Role::accumulator;
+        });
+    if (upper != instruction.reads.end() && std::ranges::count(loop.zeros, upper->id) == 0)
+      loop.zeros.push_back(upper->id);
+  }
+}
+
 class Generator {
  public:
   explicit Generator(const CoreDescription& core) : core_(core), bodies_(core) {
@@ -109,23 +122,32 @@ class Generator {
     return std::clamp(std::lround(bound(other) / bound(form)), 1L, most_copies_in_a_round);
   }
 
+  /// The first and last opcodes that can run, among those of the rule's first patterns: its commonest
+  /// members.
   void choose_forms(const Rule& rule, std::span<const Instruction> samples) {
-    std::vector<const Instruction*> members;
-    for (const Instruction& sample : samples) {
-      if (rule.opcodes.matches(sample.view.opcode) && can_repeat(sample)) members.push_back(&sample);
-    }
-    if (!std::ranges::all_of(members, writes_back)) std::erase_if(members, writes_back);
     std::vector<Instruction>& forms = forms_[&rule];
-    for (int end = 0; end < 2; ++end, std::ranges::reverse(members)) {
-      for (const Instruction* sample :
-           std::span(members).first(std::min(members.size(), opcodes_tried_from_each_end))) {
-        if (!forms.empty() && forms.front().view.opcode == sample->view.opcode) break;
-        std::optional<Instruction> form = bodies_.form_for(*sample, rule);
-        if (!form || !make_loop(rule, "", {form->text})) continue;
-        note_probe(*form);
-        forms.push_back(std::move(*form));
-        break;
+    for (std::size_t pattern = 0; pattern < rule.opcodes.patterns().size() && forms.size() < 2; ++pattern) {
+      std::vector<const Instruction*> members;
+      for (const Instruction& sample : samples) {
+        if (rule.opcodes.pattern_matches(pattern, sample.view.opcode) && can_repeat(sample))
+          members.push_back(&sample);
       }
+      if (!std::ranges::all_of(members, writes_back)) std::erase_if(members, writes_back);
+      add_form(rule, members, forms);
+      std::ranges::reverse(members);
+      if (forms.size() < 2) add_form(rule, members, forms);
+    }
+  }
+
+  void add_form(const Rule& rule, std::span<const Instruction* const> members,
+                std::vector<Instruction>& forms) {
+    for (const Instruction* sample : members.first(std::min(members.size(), opcodes_tried_from_each_end))) {
+      if (!forms.empty() && forms.front().view.opcode == sample->view.opcode) return;
+      std::optional<Instruction> form = bodies_.form_for(*sample, rule);
+      if (!form || !make_loop(rule, "", {form->text})) continue;
+      note_probe(*form);
+      forms.push_back(std::move(*form));
+      return;
     }
   }
 
@@ -134,7 +156,7 @@ class Generator {
     const Timing timing = core_.timing(form);
     if (timing.micro_ops.size() != 1 || timing.micro_ops.front().hold != 1) return;
     const auto cost = [&](const Instruction& other) {
-      return std::tuple(core_.timing(other).rule->source.kind == SourceKind::estimate,
+      return std::tuple(core_.timing(other).rule->source.kind == SourceKind::estimate || other.reads.empty(),
                         other.loads || other.stores, other.reads.size(), core_.timing(other).latency);
     };
     const auto [probe, is_new] = probes_.try_emplace(timing.micro_ops.front().group, form);
@@ -213,6 +235,7 @@ class Generator {
       for (const bool every : {false, true}) {
         BenchLoop loop{entry};
         set_addresses(instructions, every, loop);
+        clear_upper_halves(instructions, loop);
         record_registers(instructions, loop);
         const CaseLoop placed(loop.entry, core_.target);
         if (!stays_in_buffer(placed)) continue;

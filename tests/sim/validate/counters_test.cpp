@@ -57,6 +57,7 @@ const std::vector<std::string> layouts{
     "My board\nevent,value\nCPU_CYCLES,1234567",
     "\"Event\";\"Value\"\n\"cpu_cycles\";\"1,234,567\"",
     "0x11, 0x12d687",
+    ",value,event\n,1234567,cycles",
     "cycles = 1234567  # synthetic",
     "cycles,1234566\ncycles,1234568",
 };
@@ -173,6 +174,11 @@ TEST(ValidateCounters, WarnsOfWhatItCannotTrust) {
        {"multiplexed", "VFP_SPEC: not counted", "page-faults", "no count of instructions"}) {
     EXPECT_THAT(validation.warnings, Contains(HasSubstr(words)));
   }
+}
+
+TEST(ValidateCounters, WarnsOfACountThatCannotBeRead) {
+  EXPECT_THAT(validate("instructions,60000\ncycles,#REF!").warnings,
+              Contains(HasSubstr("perf.txt:2: no count of cycles")));
 }
 
 TEST(ValidateCounters, RefusesAFileWithNothingToCompare) {
