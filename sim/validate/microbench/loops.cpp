@@ -31,11 +31,21 @@ bool can_repeat(const Instruction& sample) {
   const bool relative =
       std::ranges::count(sample.view.operands, OperandView::Kind::symbol, &OperandView::kind) > 0;
   const bool has_effect = !sample.writes.empty() || sample.stores || sample.text == "nop";
-  return sample.control == ControlFlow::none && !relative && has_effect;
+  const bool thread_pointer = std::ranges::any_of(
+      sample.writes, [](const RegisterUse& write) { return write.id >= first_access_register; });
+  return sample.control == ControlFlow::none && !thread_pointer && !relative && has_effect;
 }
 
-bool writes_back(const Instruction* sample) {
-  return std::ranges::count(sample->writes, Role::writeback, &RegisterUse::role) > 0;
+/// Write-back moves the address, and an immediate such as z's element size may be given a value that traps.
+void keep_plainest(std::vector<const Instruction*>& samples) {
+  const auto oddity = [](const Instruction* sample) {
+    return std::pair(
+        std::ranges::count(sample->writes, Role::writeback, &RegisterUse::role),
+        std::ranges::count(sample->view.operands, OperandView::Kind::immediate, &OperandView::kind));
+  };
+  if (samples.empty()) return;
+  const auto least = oddity(std::ranges::min(samples, {}, oddity));
+  std::erase_if(samples, [&](const Instruction* sample) { return oddity(sample) != least; });
 }
 
 /// Loop mode cannot follow these addresses, but with offsets of zero they are all the base.
@@ -132,7 +142,7 @@ class Generator {
         if (rule.opcodes.pattern_matches(pattern, sample.view.opcode) && can_repeat(sample))
           members.push_back(&sample);
       }
-      if (!std::ranges::all_of(members, writes_back)) std::erase_if(members, writes_back);
+      keep_plainest(members);
       add_form(rule, members, forms);
       std::ranges::reverse(members);
       if (forms.size() < 2) add_form(rule, members, forms);

@@ -12,20 +12,19 @@ fill:
         .endr
         br      %r14
 
-// A body may write the FP control register, or the access registers that hold the thread pointer.
-        .macro  callee_saved float, control, access
+// A body may write the FP control register, so that is saved too.
+        .macro  callee_saved float, control
         .irp    n, 8,9,10,11,12,13,14,15
         \float  %f\n, 8 * \n + 96(%r15)
         .endr
         \control 224(%r15)
-        \access %a0, %a1, 228(%r15)
         .endm
 
         .macro  enter name
         .globl  \name
 \name:  stmg    %r6, %r15, 48(%r15)
         aghi    %r15, -240
-        callee_saved std, stfpc, stam
+        callee_saved std, stfpc
         lgr     %r13, %r2
         brasl   %r14, fill
         .endm
@@ -49,7 +48,7 @@ fill:
 
         .macro  leave
         brctg   %r13, 1b
-        callee_saved ld, lfpc, lam
+        callee_saved ld, lfpc
         lmg     %r6, %r15, 288(%r15)
         br      %r14
         .endm

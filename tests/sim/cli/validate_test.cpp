@@ -188,12 +188,12 @@ TEST_P(Microbench, AWorkloadsHarnessBuildsAndRunsUnderQemu) {
 
 INSTANTIATE_TEST_SUITE_P(
     Architectures, Microbench,
-    testing::Values(Machine{"neoverse-v1", 4, {"qemu-aarch64", "-cpu", "max,sve-default-vector-length=32"}},
+    testing::Values(Machine{"neoverse-v1", 20, {"qemu-aarch64", "-cpu", "max,sve-default-vector-length=32"}},
                     Machine{"cortex-m55",
                             4,
                             {"qemu-system-arm", "-M", "mps3-an547", "-nodefaults", "-nic", "none", "-display",
                              "none", "-semihosting", "-kernel"}},
-                    Machine{"z15", 100, {"qemu-s390x", "-cpu", "max"}}));
+                    Machine{"z15", 60, {"qemu-s390x", "-cpu", "max"}}));
 
 }  // namespace
 }  // namespace portent
