@@ -37,9 +37,9 @@ class Scoreboard {
     Stamp latest;
     for (const PlannedRead& read : reads) {
       const Value& value = values_[read.id];
-      const int adjustment = read.adjustment[value.region];
-      defer(latest,
-            arrival(number, read, ((ports >> value.port) & 1) != 0 ? adjustment : std::max(adjustment, 0)));
+      const std::int8_t adjustment = read.adjustment[value.region];
+      defer(latest, arrival(number, read,
+                            ((ports >> value.port) & 1) != 0 ? adjustment : std::max<int>(adjustment, 0)));
     }
     return latest;
   }

@@ -43,7 +43,7 @@ TEST(BranchPredictor, APerfectOneMissesNothing) { EXPECT_EQ(loop_mispredicts({.p
 
 TEST(BranchPredictor, MissesHalfOfARandomBranch) {
   BranchPredictor predictor({});
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   unsigned wrong = 0;
   for (unsigned count = 0; count < 10'000; ++count) {
     wrong += mispredicts(predictor, ControlFlow::conditional, 0x100, random() % 2 == 0, 0x120) ? 1 : 0;

@@ -67,7 +67,7 @@ class OutOfOrderStamps : public testing::TestWithParam<const char*> {};
 
 TEST_P(OutOfOrderStamps, EachComesFromAnEarlierStampThatIsNoLater) {
   const CoreDescription core = load_core(GetParam());
-  std::mt19937 random(7);
+  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   for (unsigned trial = 0; trial < 60; ++trial) {
     const std::string body = random_body(random);
     SCOPED_TRACE(body);
@@ -77,7 +77,7 @@ TEST_P(OutOfOrderStamps, EachComesFromAnEarlierStampThatIsNoLater) {
 
 TEST_P(OutOfOrderStamps, ListeningChangesNoCycle) {
   const CoreDescription core = load_core(GetParam());
-  std::mt19937 random(8);
+  std::mt19937 random(8);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   for (unsigned trial = 0; trial < 20; ++trial) {
     const std::string body = random_body(random);
     const LoopRun heard(core, body, {.iterations = 60});
