@@ -73,7 +73,6 @@ class GroupedPipeline final : public Pipeline {
       step({.op = op, .plan = plan, .number = ++number_, .event = event}, span, place);
     }
     if (event == nullptr) return;
-    event->timing = &sided.on_side.front().timing;
     event->slot = place.slot;
     event->slots_lost = place.slots_lost;
     event->side = side;

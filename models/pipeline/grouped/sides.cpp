@@ -65,11 +65,12 @@ SidedPlan SidePlanner::plan(const Instruction& instruction) {
 
 void SidePlanner::place_on_side(const Instruction& instruction, std::size_t side,
                                 out_of_order::Plan& plan) const {
-  plan.timing.region += side * regions_per_side;
+  for (out_of_order::PlannedWrite& write : plan.writes) write.region += side * regions_per_side;
   for (auto* reads : {&plan.reads, &plan.late_reads, &plan.store_data_reads, &plan.address_reads}) {
     for (out_of_order::PlannedRead& read : *reads) {
       const RegisterFile file = std::ranges::find(instruction.reads, read.id, &RegisterUse::id)->file;
-      charge_crossing(read, side, static_cast<int>(structure_.cross_side_delay[static_cast<std::size_t>(file)]), structure_.same_on_both_sides);
+      const unsigned delay = structure_.cross_side_delay[static_cast<std::size_t>(file)];
+      charge_crossing(read, side, static_cast<int>(delay), structure_.same_on_both_sides);
     }
   }
 }

@@ -14,7 +14,7 @@ inline constexpr std::size_t side_count = 2;
 /// All that the stages need to know of a static instruction, for either side that its group may go to.
 struct SidedPlan {
   GroupFormer::Demand demand;
-  std::array<out_of_order::Plan, side_count> on_side;  ///< only the first has the timing as described
+  std::array<out_of_order::Plan, side_count> on_side;
 };
 
 /// Confines each micro-op to the units of a side, and charges for operands that come from the other.
