@@ -49,6 +49,14 @@ void repeat_omitted_destination(llvm::StringRef mnemonic, llvm::AsmLexer& lexer)
   lexer.UnLex(destination);
 }
 
+/// GNU as takes ".w" on Thumb instructions that have no narrow form, and a bare size on a 64-bit move.
+llvm::StringRef llvm_spelling(llvm::StringRef mnemonic) {
+  if (mnemonic == "vmov.64") return "vmov.f64";
+  const bool only_wide = is_any(mnemonic, "ubfx*.w sbfx*.w bfi*.w bfc*.w ldrd*.w strd*.w movw*.w movt*.w") ||
+                         is_any(mnemonic, "mla*.w mls*.w um*.w sm*.w udiv*.w sdiv*.w pkh*.w");
+  return only_wide ? mnemonic.drop_back(2) : mnemonic;
+}
+
 /// Sees each statement before the target's parser does, to note where its bytes go and to enforce limits.
 class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer {
  public:
@@ -62,7 +70,10 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
   bool parseInstruction(llvm::ParseInstructionInfo& info, llvm::StringRef name, llvm::SMLoc place,
                         llvm::OperandVector& operands) override {
     if (!begin_statement(place, true)) return stop();
-    if (getSTI().getTargetTriple().isThumb()) repeat_omitted_destination(name, getLexer());
+    if (getSTI().getTargetTriple().isThumb()) {
+      repeat_omitted_destination(name, getLexer());
+      name = llvm_spelling(name);
+    }
     return ForwardingParser::parseInstruction(info, name, place, operands);
   }
 

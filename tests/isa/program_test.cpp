@@ -70,6 +70,11 @@ TEST(Assembler, TakesGnuTwoOperandWideForms) {
                           "4 add.w r0, r1, r2"));
 }
 
+TEST(Assembler, TakesGnuSizeSuffixes) {
+  EXPECT_THAT(listing(m55, "vmov.64 r4, r5, d2\nvmov.64 d2, r4, r5\nubfx.w r0, r1, #0, #8"),
+              ElementsAre("1 vmov r4, r5, d2", "2 vmov d2, r4, r5", "3 ubfx r0, r1, #0, #8"));
+}
+
 TEST(Assembler, TheCoreDecidesWhatThumbCodeMayUse) {
   EXPECT_THAT(listing(m55, ".arch armv8.1-m.main\n.arch_extension mve\n.fpu fpv5-d16\nvpst"),
               ElementsAre("4 vpst"));
