@@ -15,7 +15,7 @@ namespace portent {
 namespace {
 
 std::string name_of(const llvm::MachineBasicBlock& block) {
-  const std::string name = fmt::format("{}, block {}", block.getParent()->getName().str(), block.getNumber());
+  std::string name = fmt::format("{}, block {}", block.getParent()->getName().str(), block.getNumber());
   const std::optional<LoopTag> tag = read_tag(block);
   if (!tag) return name;
   return fmt::format("{} ({}loop {}{})", name, tag->main ? "" : "remainder of ", tag->source,

@@ -69,6 +69,7 @@ TEST_P(PipelinedTarget, RandomLoopsAreRight) {
   std::size_t pipelined = 0;
   for (unsigned seed = first_seed; seed < first_seed + count; seed += batch_size) {
     std::vector<TestLoop> loops;
+    loops.reserve(batch_size);
     for (unsigned index = 0; index < batch_size; ++index) loops.push_back(random_loop(seed + index));
     const std::string decisions =
         seed / batch_size % 2 == 0 ? "pipeline=modulo" : "pipeline=modulo expansion=copies";

@@ -100,7 +100,7 @@ Variant LoopBatch::compile(const std::string& decisions, const BackEndHooks* hoo
 }
 
 std::string LoopBatch::failure(const Variant& variant) {
-  const std::string failure = kernel_.failure(variant);
+  std::string failure = kernel_.failure(variant);
   const std::string buffer = "hashes[";
   const std::size_t place = failure.find(buffer);
   if (place == std::string::npos) return failure;
