@@ -145,11 +145,12 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
   }
 
  private:
-  /// Standard output is for results. LLVM and GNU as disagree on what Thumb's directives leave enabled,
-  /// and the core decides that anyway.
+  /// Standard output is for results. LLVM and GNU as disagree on what Thumb's and z's directives leave
+  /// enabled, and the core decides that anyway.
   bool is_ignored(std::string_view directive) const {
-    return directive == ".print" || (getSTI().getTargetTriple().isThumb() &&
-                                     is_any(directive, ".arch .arch_extension .object_arch .cpu .fpu"));
+    return is_any(directive, ".print .machine .machinemode") ||
+           (getSTI().getTargetTriple().isThumb() &&
+            is_any(directive, ".arch .arch_extension .object_arch .cpu .fpu"));
   }
 
   /// False if assembly must stop.
@@ -265,9 +266,8 @@ std::string explain(Failure failure, const Target& target) {
   std::ranges::replace(failure.statement, '\t', ' ');
   if (llvm::StringRef missing = failure.message; missing.consume_front("instruction requires:")) {
     if (assembles_alone(failure.statement, target)) {
-      return fmt::format(
-          "'{}' needs {}, which an earlier .arch, .cpu or .machine turns off; remove that directive",
-          failure.statement, missing.trim().upper());
+      return fmt::format("'{}' needs {}, which an earlier .arch or .cpu turns off; remove that directive",
+                         failure.statement, missing.trim().upper());
     }
     return fmt::format("'{}' needs {}, which {} lacks; choose another core with --core", failure.statement,
                        missing.trim().upper(), target.name);

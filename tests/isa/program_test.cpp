@@ -95,6 +95,10 @@ TEST(Assembler, ErrorsSayWhereAndWhy) {
   EXPECT_THAT(refusal_of(v1, "// nothing"), HasSubstr("holds no instructions"));
 }
 
+TEST(Assembler, TheCoreDecidesWhatZHas) {
+  EXPECT_THAT(listing(z15, ".machine \"z13+vx\"\nvl %v1, 0(%r2)"), ElementsAre("2 vl %v1, 0(%r2)"));
+}
+
 TEST(Assembler, RefusesRunawayExpansion) {
   for (const char* text :
        {".rept 1000000000\nnop\n.endr", ".REPT 100000\n.rept 100000\n.endr\n.endr", ".space 1 << 40",
