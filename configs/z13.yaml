@@ -16,7 +16,7 @@ grouped:
   group_slots: 3
   four_register_slots: 2
   sides: [FXa0 FXb0 LS0 VF0 BR0 FD0 ID0 MU0, FXa1 FXb1 LS1 VF1 BR1 FD1 ID1 MU1]
-  cross_side_delay: {integer: 1, vector: 1, flags: 1}
+  cross_side_delay: {integer: 1, vector: 1, flags: 2}
   same_on_both_sides: load
   taken_branch_interval: 2
 
@@ -126,7 +126,7 @@ rules:
   - {name: Count bits, opcodes: POPCNT* IAC IPM IPK, uops: FXa, latency: 3, source: llvm}
   - {name: Negate extended, opcodes: LCGFR, uops: FXa FXa+1, latency: 2, grouped: cracked, source: llvm}
   - {name: Rotate and combine, opcodes: "R[NOX]SBG* L[NP]GFR", uops: FXa FXa+1, latency: 3, grouped: cracked, source: llvm}
-  - {name: Add with carry, opcodes: ALCR ALCGR SLBR SLBGR, uops: FXa, latency: 3, grouped: alone, source: gmp}
+  - {name: Add with carry, opcodes: ALCR ALCGR SLBR SLBGR, uops: FXa, latency: 2, grouped: alone, source: llvm}
   - {name: Find leftmost one, opcodes: FLOGR, uops: FXa FXa, latency: 7, grouped: alone, source: llvm}
   - {name: Shift pair, opcodes: "S[LR]D[AL]", uops: LS FXa+4*4, latency: 9, slots: 6, source: llvm}
   - {name: Compare, opcodes: "C{,L}{,G}R C*FI CHI CGHI CIH CLIH CLGFR C*HHR TM[HL][HL] C*[IR]TAsm*", uops: FXb, source: llvm}
@@ -146,7 +146,7 @@ rules:
   - {name: Load address extended, opcodes: LAE*, uops: LS FXa+4, latency: 5, grouped: cracked, source: llvm}
   - {name: Load and operate, opcodes: "{A,S,AL,SL,N,O,X}{,Y,G} [AS]LGF IC ICY ICM* LB LBH LG[BFH] LG[FH]RL LH LH[HY] LHRL LL[CH]H LRV LRV[GH] LT LTG LTGF", uops: LS FXa+4, latency: 5, reads: &after_load {data: 4, accumulator: 4, flags: 4}, source: llvm}
   - {name: "Load, extend and operate", opcodes: "[AS]G[FH] [AS]H [AS]HY LOC*Asm*", uops: LS FXa+4, latency: 6, reads: *after_load, source: llvm}
-  - {name: Load and add with carry, opcodes: ALC ALCG SLB SLBG, uops: LS FXa+4, latency: 7, reads: *after_load, grouped: alone, source: gmp}
+  - {name: Load and add with carry, opcodes: ALC ALCG SLB SLBG, uops: LS FXa+4, latency: 6, reads: *after_load, grouped: alone, source: llvm}
   - {name: Load and compare, opcodes: "C{,L}{,Y,G,HF,RL,GRL} CLGF CL*[FH]RL C*HSI CLI CLIY TM TMY L*AT CL*TAsm*", uops: LS FXb+4, latency: 5, reads: *after_load, source: llvm}
   - {name: "Load, extend and compare", opcodes: "CG[FH] C*[FH]RL CH CHY CLM*", uops: LS FXb+4, latency: 6, reads: *after_load, source: llvm}
   - {name: Load and multiply by halfword, opcodes: MH MHY, uops: LS FXa+4, latency: 9, reads: *after_load, source: llvm}
