@@ -10,10 +10,6 @@
 
 namespace portent {
 
-// The edge that a cycle lies on is not always what the user should change. Latency that is exposed only
-// because the window is full is the window's; a window that is full only because a port is saturated is
-// the port's. These functions move cycles from the one to the other, and keep their sum.
-
 /// A cause and the resource that it names: a port, an issue queue, a register file or a memory level.
 struct Blame {
   Cause cause = Cause::flow;
@@ -31,16 +27,47 @@ struct Charge {
   Blame blame;
 };
 
-BottleneckKind kind_of(Cause cause);
+constexpr BottleneckKind kind_of(Cause cause) {
+  switch (cause) {
+    case Cause::port:
+    case Cause::result_bus:
+    case Cause::read_ports:
+      return BottleneckKind::port;
+    case Cause::operand:
+    case Cause::latency:
+    case Cause::serialization:
+      return BottleneckKind::dependency;
+    case Cause::memory_dependence:
+      return BottleneckKind::memory_dependency;
+    case Cause::reorder_buffer:
+    case Cause::issue_queue:
+    case Cause::rename_registers:
+    case Cause::load_queue:
+    case Cause::store_queue:
+      return BottleneckKind::window;
+    case Cause::mispredict:
+      return BottleneckKind::branch;
+    case Cause::cache_miss:
+    case Cause::instruction_memory:
+    case Cause::memory_conflict:
+      return BottleneckKind::cache;
+    case Cause::flow:
+    case Cause::fetch_width:
+    case Cause::taken_branch:
+    case Cause::dispatch_width:
+    case Cause::decode_group:
+    case Cause::retire_width:
+      break;
+  }
+  return BottleneckKind::front_end;
+}
 
-/// Charges each cycle of a path to an instruction and a cause.
+inline bool is_window(Cause cause) { return kind_of(cause) == BottleneckKind::window; }
+inline bool is_latency(Cause cause) { return cause == Cause::operand || cause == Cause::memory_dependence; }
+
+/// Charges each cycle of a path to an instruction and a cause. The edge that a cycle lies on is not always
+/// what the user should change: latency that is exposed only because the window is full is the window's.
 void assign_blame(std::span<const Passage> run, std::span<const CriticalStep> path,
                   std::vector<Charge>& charges);
-
-/// From this share of cycles on, a port counts as full.
-inline constexpr double saturation = 0.9;
-
-/// Leaves to chains and the window no more than the cycles in which a saturated port stood idle.
-void blame_saturated_port(unsigned port, double busy, std::vector<Charge>& charges);
 
 }  // namespace portent

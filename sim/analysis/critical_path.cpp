@@ -1,6 +1,7 @@
 #include "sim/analysis/critical_path.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace portent {
 
@@ -11,20 +12,31 @@ void walk_back(std::span<const Passage> run, Interval interval, std::vector<Crit
   Stage stage = Stage::retired;
   // An operand that is read late arrives after its consumer has issued, so time is kept from going forward.
   Cycle now = run.back().cycle(stage);
+  Cause later_cause = Cause::flow;
+  std::uint32_t skipped = 0;
   while (now > interval.after) {
     const Stamp& stamp = run[position].stamps[static_cast<std::size_t>(stage)];
     const bool leaves_run = stamp.distance > position || (stamp.distance == 0 && stamp.from >= stage);
     const std::uint32_t source = leaves_run ? position : position - stamp.distance;
     const Cycle then =
         leaves_run ? interval.after : std::clamp(run[source].cycle(stamp.from), interval.after, now);
-    path.push_back({.cycles = std::max<Cycle>(std::min(now, interval.until) - then, 0),
-                    .to = position,
-                    .from = source,
-                    .distance = stamp.distance,
-                    .stage = stage,
-                    .cause = stamp.cause,
-                    .resource = stamp.resource,
-                    .inside = now <= interval.until});
+    // Most edges are program order and take no time; they count only as distance.
+    const bool waited_for =
+        stage == Stage::issued && (later_cause == Cause::operand || later_cause == Cause::port);
+    later_cause = stamp.cause;
+    if (stamp.cause == Cause::flow && then == now && !waited_for) {
+      skipped += stamp.distance;
+    } else {
+      path.push_back({.cycles = std::max<Cycle>(std::min(now, interval.until) - then, 0),
+                      .to = position,
+                      .from = source,
+                      .distance = stamp.distance,
+                      .skipped = std::exchange(skipped, 0),
+                      .stage = stage,
+                      .cause = stamp.cause,
+                      .resource = stamp.resource,
+                      .inside = now <= interval.until});
+    }
     position = source;
     stage = stamp.from;
     now = then;

@@ -45,6 +45,7 @@ struct CriticalStep {
   std::uint32_t to = 0;
   std::uint32_t from = 0;  ///< `to`, for an edge from before the run
   std::uint32_t distance = 0;
+  std::uint32_t skipped = 0;  ///< instructions passed in no time between the step after it and this one
   Stage stage = Stage::fetched;
   Cause cause = Cause::flow;
   std::uint8_t resource = 0;

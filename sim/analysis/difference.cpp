@@ -9,7 +9,7 @@
 #include <functional>
 #include <vector>
 
-#include "sim/analysis/blame.h"
+#include "sim/analysis/bounds.h"
 
 namespace portent {
 namespace {

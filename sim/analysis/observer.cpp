@@ -4,14 +4,16 @@
 #include <bit>
 #include <limits>
 
+#include "sim/analysis/bounds.h"
+
 namespace portent {
 namespace {
 
-constexpr std::size_t stretch_capacity = 8192;
+constexpr std::size_t stretch_capacity = 4608;
 
 /// Paths from neighbouring instructions soon merge, so a walk that starts this far beyond the cycles it
 /// charges has joined the path of the whole run.
-constexpr std::size_t lookahead = 1024;
+constexpr std::size_t lookahead = 512;
 
 // A steady loop shows all that it will in a few iterations; a call has phases.
 constexpr std::uint64_t loop_opening = 2048;
@@ -31,6 +33,8 @@ Observer::Observer(const CoreDescription& core, const AnalysisOptions& options)
     : core_(core),
       loop_mode_(options.iterations != 0),
       explain_(options.explain),
+      keeps_history_(explain_ && !loop_mode_ && core.pipeline != PipelineKind::in_order),
+      dataflow_(core),
       history_(history_buckets) {}
 
 bool Observer::wants(const Batch& batch, std::uint64_t /*first*/) {
@@ -67,26 +71,27 @@ void Observer::on_end() {
 }
 
 std::vector<OccupancySeries> Observer::occupancy(const Counters& counters) const {
-  return explain_ ? history_.series(counters, history_end_) : std::vector<OccupancySeries>{};
+  return keeps_history_ ? history_.series(counters, history_end_) : std::vector<OccupancySeries>{};
 }
 
-LineTotals& Observer::totals_of(const Event& event) {
+void Observer::meet(const Event& event) {
   const Instruction& instruction = *event.op->instruction;
   if (instruction.index >= seen_.lines.size()) seen_.lines.resize(instruction.index + 1);
-  LineTotals& line = seen_.lines[instruction.index];
-  if (line.instruction == nullptr) [[unlikely]] {
-    line.instruction = &instruction;
-    line.rule = event.timing->rule;
-    line.latency = event.timing->latency;
-    line.port_cycles.resize(core_.ports.size());
-    ++distinct_lines_;
-    new_lines_ = true;
-  }
-  return line;
+  seen_.lines[instruction.index] = {.instruction = &instruction,
+                                    .rule = event.timing->rule,
+                                    .latency = event.timing->latency,
+                                    .port_cycles = std::vector<std::uint64_t>(core_.ports.size())};
+  dataflow_.learn(instruction, *event.timing);
+  ++distinct_lines_;
+  new_lines_ = true;
 }
 
-void Observer::record(const Event& event) {
-  LineTotals& line = totals_of(event);
+[[gnu::always_inline]] inline void Observer::record(const Event& event) {
+  const std::uint32_t index = event.op->instruction->index;
+  if (index >= seen_.lines.size() || seen_.lines[index].heard == 0) [[unlikely]] {
+    meet(event);
+  }
+  LineTotals& line = seen_.lines[index];
   const Cycle dispatched = event.at(Stage::dispatched).cycle;
   const Cycle issued = std::max(event.at(Stage::issued).cycle, dispatched);
   const Cycle earliest = earliest_issue(event, core_.pipeline);
@@ -109,8 +114,8 @@ void Observer::record(const Event& event) {
       recent_port_cycles_[port] += use.hold;
     }
   }
-  stretch_.emplace_back(Passage{event.op->instruction->index, event.stamps});
-  if (explain_) {
+  stretch_.emplace_back(index, event.stamps);
+  if (keeps_history_) {
     history_.hold(dispatched - history_origin_, event.at(Stage::retired).cycle - history_origin_,
                   event.renamed_bits);
   }
@@ -130,9 +135,11 @@ void Observer::settle(std::size_t last) {
 
   const Cycle now = stretch_.back().cycle(Stage::retired);
   const auto busiest = std::ranges::max_element(recent_port_cycles_);
-  blame_saturated_port(
-      static_cast<unsigned>(busiest - recent_port_cycles_.begin()),
-      static_cast<double>(*busiest) / static_cast<double>(std::max<Cycle>(now - recent_since_, 1)), charges_);
+  Bounds bounds{static_cast<unsigned>(busiest - recent_port_cycles_.begin()),
+                static_cast<double>(*busiest) / static_cast<double>(std::max<Cycle>(now - recent_since_, 1))};
+  if (core_.pipeline != PipelineKind::in_order)
+    bounds.dataflow = [this] { return dataflow_.share_of(stretch_, from_empty_); };
+  respect_bounds(bounds, charges_);
   recent_port_cycles_ = {};
   recent_since_ = now;
 
@@ -148,6 +155,7 @@ void Observer::settle(std::size_t last) {
   for (std::size_t index = 0; index <= last; ++index) ++seen_.lines[stretch_[index].line].walked;
   stretch_.erase(stretch_.begin(), stretch_.begin() + static_cast<std::ptrdiff_t>(last) + 1);
   settled_ = until;
+  from_empty_ = false;
 }
 
 void Observer::note_path() {

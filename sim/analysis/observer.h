@@ -2,13 +2,15 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "isa/liveness.h"
 #include "sim/analysis/analyse.h"
 #include "sim/analysis/blame.h"
 #include "sim/analysis/critical_path.h"
+#include "sim/analysis/dataflow.h"
 #include "sim/analysis/occupancy.h"
 #include "sim/analysis/sampler.h"
 
@@ -64,7 +66,7 @@ class Observer final : public Listener {
   std::vector<OccupancySeries> occupancy(const Counters& counters) const;
 
  private:
-  LineTotals& totals_of(const Event& event);
+  void meet(const Event& event);
   void record(const Event& event);
   void end_stretch(bool drained);
   void settle(std::size_t last);
@@ -74,7 +76,9 @@ class Observer final : public Listener {
   const CoreDescription& core_;
   bool loop_mode_;
   bool explain_;
+  bool keeps_history_;
   Sampler sampler_;
+  Dataflow dataflow_;
   Observations seen_;
   std::uint64_t distinct_lines_ = 0;
   bool new_lines_ = false;
@@ -82,7 +86,7 @@ class Observer final : public Listener {
   // A stretch is a run of consecutive instructions. Its cycles up to `settled_` have been charged.
   std::vector<Passage> stretch_;
   Cycle settled_ = 0;
-  bool from_empty_ = false;  ///< it began on an empty pipeline
+  bool from_empty_ = false;  ///< what is kept of it began on an empty pipeline
   double weight_ = 1;
   std::array<std::uint64_t, max_ports> recent_port_cycles_{};
   Cycle recent_since_ = 0;

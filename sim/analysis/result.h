@@ -218,7 +218,7 @@ struct Result {
   std::vector<CriticalEdge> critical_path;
   std::vector<ProfileEntry> profile;
   std::vector<WhatIf> sensitivity;         ///< largest gain first
-  std::vector<OccupancySeries> occupancy;  ///< over the whole measured part; only when explained
+  std::vector<OccupancySeries> occupancy;  ///< over the measured calls; only when explained
   Timeline timeline;
 
   /// False for a variant that has only a `failure`.

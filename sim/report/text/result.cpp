@@ -28,8 +28,7 @@ double share_of_run(const Result& result, double cycles) {
 std::string title_of(const Result& result) {
   std::string title = result.name;
   if (result.loop && result.mode == Mode::loop) {
-    std::vector<std::string> facts{fmt::format("loop {}", result.loop->id)};
-    if (title.ends_with(facts.front())) facts.clear();
+    std::vector<std::string> facts;
     if (result.loop->line != 0) facts.push_back(fmt::format("line {}", result.loop->line));
     if (result.loop->role != "main") facts.push_back(result.loop->role);
     if (!facts.empty()) title += fmt::format(" ({})", fmt::join(facts, ", "));
@@ -82,7 +81,8 @@ void write_code(const Result& result, const ReportOptions& options, std::ostream
 
 void write_causes(const Result& result, std::ostream& out) {
   out << "\nWhere the cycles went";
-  if (result.analysed_share < 1) {
+  // A steady loop repeats itself, so a sample of it hides nothing.
+  if (result.analysed_share < 1 && result.mode == Mode::executed) {
     out << fmt::format(" (sampled from {:.2g}% of the run; --explain takes all of it)",
                        100 * result.analysed_share);
   }

@@ -137,6 +137,14 @@ TEST(Bottleneck, IndependentChainsThatOutlastTheWindow) {
   EXPECT_THAT(result.bottleneck.detail, HasSubstr("reorder buffer"));
 }
 
+// No value is carried far, but waits for the FP ports link the chains of different iterations into one path.
+TEST(Bottleneck, ChainsLinkedByPortConflictsAreNoRecurrence) {
+  const std::string branch =
+      "fmul d1, d0, d9\n fmul d2, d0, d9\n fmul d3, d0, d9\n fadd d1, d1, d2\n fadd d0, d1, d3\n";
+  const Result result = analyse_loop("fadd d0, d8, d9\n" + repeated(branch, 3), small_core(), what_if);
+  expect_bottleneck(result, BottleneckKind::window, 45);
+}
+
 TEST(Bottleneck, TheWidth) {
   const Result result = analyse_loop("add x1, x2, x3\n add x4, x2, x3\n fadd d0, d1, d2\n ldr x5, [x6]",
                                      small_core({"out_of_order.reorder_buffer=128"}), what_if);

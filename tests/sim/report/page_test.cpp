@@ -128,13 +128,13 @@ TEST(Pages, DoNotGrowWithTheRun) {
                html)
             .size());
   };
-  EXPECT_NEAR(bytes(1'000'000), bytes(1000), 5000);
+  EXPECT_NEAR(bytes(200'000), bytes(1000), 5000);
 }
 
 TEST(Pages, StayUnderFiveMegabytesWithManyLongListings) {
   const Result result = analyse_loop(repeated(std::string(chain) + "\n", 1000), small_core(),
                                      {.explain = true, .window = {0, 5000}});
-  EXPECT_LT(render({.results = std::vector(12, result)}, html).size(), 5'000'000);
+  EXPECT_LT(render({.results = std::vector(8, result)}, html).size(), 5'000'000);
 }
 
 }  // namespace

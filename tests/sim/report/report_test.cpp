@@ -49,10 +49,31 @@ TEST(Text, LeadsWithTheAnswerAndListsEachInstruction) {
       split(render(run_of(analyse_loop(chain, small_core(), {.elements = 2}))), '\n');
   EXPECT_EQ(lines[0], "kernel on small: 8.00 cycles per iteration, 4.00 per element");
   EXPECT_EQ(lines[1], "Bottleneck: dependency (chain through registers: fmul > fadd)");
-  EXPECT_THAT(lines, Contains(HasSubstr("sampled from")));
+
   EXPECT_THAT(lines, Contains(ContainsRegex(R"(\* +1 +fmul d0, d0, d1 +4 +V[01,]+ .* 4.00$)")));
   EXPECT_THAT(lines, Contains(ContainsRegex(R"(^ +2 +add x1, x2, x3 +1 +I)")));
   EXPECT_THAT(lines, Contains(ContainsRegex(R"(physical vector .* 96 +#+\.+$)")));
+}
+
+TEST(Text, SaysWhenACallWasSampled) {
+  Result result = analyse_loop(chain, small_core());
+  result.mode = Mode::executed;
+  result.analysed_share = 0.03;
+  EXPECT_THAT(render(run_of(result)), HasSubstr("sampled from 3% of the run"));
+}
+
+// Three instructions fill a group; a loop of four opens a second, which its taken branch closes.
+TEST(Text, ShowsDecodeGroupsAndLostSlots) {
+  Result result = analyse_loop(repeated("add x1, x2, x3\n", 4), small_core());
+  result.pipeline = PipelineKind::grouped;
+  result.decode_groups = result.slots_lost = 2 * result.repeats;
+  for (ListingLine& line : result.listing) line.opens_group = 0;
+  result.listing[0].opens_group = result.listing[3].opens_group = 1;
+  result.listing[0].slots_lost = 2;
+  EXPECT_THAT(split(render(run_of(result)), '\n'),
+              testing::IsSupersetOf({ContainsRegex("2.00 groups and 2.00 slots lost per iteration"),
+                                     ContainsRegex(" 1 +/ +add"), ContainsRegex(R"( 2 +\| +add)"),
+                                     ContainsRegex(" 4 +/ -2 +add")}));
 }
 
 TEST(Text, FitsTheTerminalAndCannotSteerIt) {

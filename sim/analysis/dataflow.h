@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "models/description/description.h"
+#include "sim/analysis/critical_path.h"
+
+namespace portent {
+
+/// Times instructions on a core that has nothing but latencies: the bound that dependences alone set.
+class Dataflow {
+ public:
+  explicit Dataflow(const CoreDescription& core) : core_(core) {}
+
+  /// Once for each static instruction, before it is in a run.
+  void learn(const Instruction& instruction, const Timing& timing);
+
+  /// The share of a run's cycles that it would still take. Unless it began on an empty pipeline, the depth
+  /// of its opening is left out, as earlier work hid that.
+  double share_of(std::span<const Passage> run, bool from_empty);
+
+ private:
+  struct Read {
+    RegisterId id = 0;
+    ReadTiming timing;
+  };
+  struct Write {
+    RegisterId id = 0;
+    std::uint8_t region = 0;
+    unsigned latency = 0;
+  };
+  struct Line {
+    std::vector<Read> reads;
+    std::vector<Write> writes;
+    std::uint8_t region = 0;
+    unsigned latency = 0;
+  };
+
+  const CoreDescription& core_;
+  std::vector<Line> lines_;
+  std::vector<Cycle> completed_;  ///< for each of the run
+};
+
+}  // namespace portent
