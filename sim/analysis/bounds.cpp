@@ -1,9 +1,12 @@
 #include "sim/analysis/bounds.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+
+#include "sim/analysis/cause_names.h"
 
 namespace portent {
 namespace {
@@ -43,15 +46,31 @@ void move_cycles(std::vector<Charge>& charges, const Test& test, double share, B
 }
 
 /// What keeps later work from overlapping: the window or the mispredicts, whichever costs more.
-std::optional<Blame> chief_restart(const std::vector<Charge>& charges, double window) {
+std::optional<Blame> chief_restart(const Bounds& bounds, const std::vector<Charge>& charges, double window) {
   const double branches = cycles_where(charges, [](Cause cause) { return cause == Cause::mispredict; });
   if (branches > window) return Blame{Cause::mispredict};
   const auto found =
       std::ranges::find_if(charges, [](const Charge& charge) { return is_window(charge.blame.cause); });
-  return found == charges.end() ? std::nullopt : std::optional(found->blame);
+  return found == charges.end() ? bounds.full_window : found->blame;
 }
 
 }  // namespace
+
+Bounds port_bound(const CoreDescription& core, std::span<const std::uint64_t> group_cycles, Cycle cycles) {
+  Bounds bounds;
+  for (const PortGroup& group : core.port_groups) {
+    const PortMask ports = members_of(group);
+    std::uint64_t demand = 0;
+    for (std::size_t index = 0; index < group_cycles.size(); ++index) {
+      const PortGroup& asked = core.port_groups[index];
+      if (group_cycles[index] == 0 || (members_of(asked) & ~ports) != 0) continue;
+      demand += group_cycles[index] * std::popcount(asked.choices.front());
+    }
+    const double share = static_cast<double>(demand) / std::popcount(ports) / static_cast<double>(cycles);
+    if (share > bounds.port) bounds = {static_cast<unsigned>(std::countr_zero(ports)), share};
+  }
+  return bounds;
+}
 
 void respect_bounds(const Bounds& bounds, std::vector<Charge>& charges) {
   const double total = cycles_where(charges, [](Cause) { return true; });
@@ -70,13 +89,13 @@ void respect_bounds(const Bounds& bounds, std::vector<Charge>& charges) {
   if (!bounds.dataflow || chain == total) return;
 
   const double dataflow = bounds.dataflow();
-  if (dataflow >= saturation && window > 0) {
+  if (window > total * (1 - dataflow)) {
     const double through_memory =
         cycles_where(charges, [](Cause cause) { return cause == Cause::memory_dependence; });
     const Blame tight{2 * through_memory > chain ? Cause::memory_dependence : Cause::operand};
     move_cycles(charges, is_window, 1 - total * (1 - dataflow) / window, tight);
   } else if (dataflow < saturation && chain > 0) {
-    const std::optional<Blame> to = bounds.port >= crowded ? port : chief_restart(charges, window);
+    const std::optional<Blame> to = bounds.port >= crowded ? port : chief_restart(bounds, charges, window);
     if (to) move_cycles(charges, is_latency, 1 - total * dataflow / chain, *to);
   }
 }

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/analysis/blame.h"
@@ -14,12 +17,17 @@ inline constexpr double saturation = 0.9;
 struct Bounds {
   unsigned busiest_port = 0;
   double port = 0;
+  std::optional<Blame> full_window;  ///< a part of the window that held up dispatch, on the path or off it
   std::function<double()>
       dataflow;  ///< costly, so asked for only where it matters; empty on an in-order core
 };
 
+/// The fullest group of ports, counting only micro-ops that can go nowhere else: a port that is merely
+/// preferred is busy, but no bound. `group_cycles` are the holds asked of each CoreDescription::port_groups.
+Bounds port_bound(const CoreDescription& core, std::span<const std::uint64_t> group_cycles, Cycle cycles);
+
 /// A critical path is one of many that are nearly as long, so it can overstate a cause. This leaves to the
-/// window no more than the slack of a bound that is nearly met, and to chains no more than their own bound.
+/// window no more than the slack above the bounds, and to chains no more than their own bound.
 void respect_bounds(const Bounds& bounds, std::vector<Charge>& charges);
 
 }  // namespace portent

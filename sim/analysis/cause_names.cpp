@@ -16,8 +16,7 @@ constexpr double full_load = 0.97;
 std::string name_queue(unsigned queue, const CoreDescription& core, std::span<const PortLoad> loads) {
   if (!core.out_of_order || queue >= core.out_of_order->issue_queues.size()) return "issue queue stalls";
   const PortMask ports = core.out_of_order->issue_queues[queue].ports;
-  return "issue queue stalls at " +
-         name_ports(ports | ports_like(std::countr_zero(ports), core, loads), core);
+  return "full queues at " + name_ports(ports | ports_like(std::countr_zero(ports), core, loads), core);
 }
 
 std::string name_miss(unsigned level, const CoreDescription& core) {
@@ -25,6 +24,12 @@ std::string name_miss(unsigned level, const CoreDescription& core) {
 }
 
 }  // namespace
+
+PortMask members_of(const PortGroup& group) {
+  PortMask ports = 0;
+  for (const PortMask choice : group.choices) ports |= choice;
+  return ports;
+}
 
 PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const PortLoad> loads) {
   PortMask alike = 0;
@@ -36,8 +41,7 @@ PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const 
   }
   PortMask widest = PortMask{1} << port;
   for (const PortGroup& group : core.port_groups) {
-    PortMask members = 0;
-    for (const PortMask choice : group.choices) members |= choice;
+    const PortMask members = members_of(group);
     if ((members >> port & 1) != 0 && (members & ~alike) == 0 &&
         std::popcount(members) > std::popcount(widest)) {
       widest = members;

@@ -13,7 +13,8 @@ namespace portent {
 
 /// What the walk needs of an Event.
 struct Passage {
-  std::uint32_t line = 0;  ///< Instruction::index
+  std::uint32_t line = 0;            ///< Instruction::index
+  std::uint32_t store_distance = 0;  ///< back to the latest store to the address that it loads; 0 if none
   std::array<Stamp, stage_count> stamps;
 
   Cycle cycle(Stage stage) const { return stamps[static_cast<std::size_t>(stage)].cycle; }

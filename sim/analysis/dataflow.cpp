@@ -19,6 +19,19 @@ void Dataflow::learn(const Instruction& instruction, const Timing& timing) {
   }
 }
 
+std::uint32_t Dataflow::store_distance(const Executed& op, std::uint64_t number) {
+  std::uint32_t distance = 0;
+  for (const MemoryAccess& access : op.accesses()) {
+    Store& latest = stores_[(access.address * 0x9e3779b97f4a7c15) >> 56];
+    if (access.store) {
+      latest = {access.address, number};
+    } else if (latest.address == access.address) {
+      distance = static_cast<std::uint32_t>(number - latest.number);
+    }
+  }
+  return distance;
+}
+
 double Dataflow::share_of(std::span<const Passage> run, bool from_empty) {
   struct Value {
     Cycle ready = 0;
@@ -37,12 +50,14 @@ double Dataflow::share_of(std::span<const Passage> run, bool from_empty) {
       const int late = (read.timing.from >> value.region & 1U) != 0 ? read.timing.late : 0;
       start = std::max(start, value.ready + core_.crossing[value.region][line.region] - late);
     }
-    // Only the pipeline knows which store a load read, and tells where that was what it waited for.
+    // The pipeline's own figure holds where the load did wait; otherwise forwarding is taken to be free.
     const Stamp& done = run[position].stamps[static_cast<std::size_t>(Stage::completed)];
-    if (done.cause == Cause::memory_dependence && done.distance != 0 && done.distance <= position) {
-      const std::size_t store = position - done.distance;
-      start =
-          std::max(start, completed_[store] + done.cycle - run[store].cycle(Stage::completed) - line.latency);
+    const bool waited = done.cause == Cause::memory_dependence;
+    if (const std::size_t back = waited ? done.distance : run[position].store_distance;
+        back != 0 && back <= position) {
+      const std::size_t store = position - back;
+      const Cycle delay = waited ? done.cycle - run[store].cycle(Stage::completed) - line.latency : -1;
+      start = std::max(start, completed_[store] + delay);
     }
     for (const Write& write : line.writes) values[write.id] = {start + write.latency, write.region};
     completed_[position] = start + line.latency;

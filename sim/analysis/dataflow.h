@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -16,6 +17,9 @@ class Dataflow {
 
   /// Once for each static instruction, before it is in a run.
   void learn(const Instruction& instruction, const Timing& timing);
+
+  /// For each instruction in turn: its Passage::store_distance. Only a store to the same address is found.
+  std::uint32_t store_distance(const Executed& op, std::uint64_t number);
 
   /// The share of a run's cycles that it would still take. Unless it began on an empty pipeline, the depth
   /// of its opening is left out, as earlier work hid that.
@@ -38,7 +42,13 @@ class Dataflow {
     unsigned latency = 0;
   };
 
+  struct Store {
+    std::uint64_t address = 0;
+    std::uint64_t number = 0;
+  };
+
   const CoreDescription& core_;
+  std::array<Store, 256> stores_{};  ///< by a hash of the address
   std::vector<Line> lines_;
   std::vector<Cycle> completed_;  ///< for each of the run
 };

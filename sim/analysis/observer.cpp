@@ -4,8 +4,6 @@
 #include <bit>
 #include <limits>
 
-#include "sim/analysis/bounds.h"
-
 namespace portent {
 namespace {
 
@@ -35,6 +33,7 @@ Observer::Observer(const CoreDescription& core, const AnalysisOptions& options)
       explain_(options.explain),
       keeps_history_(explain_ && !loop_mode_ && core.pipeline != PipelineKind::in_order),
       dataflow_(core),
+      recent_group_cycles_(core.port_groups.size()),
       history_(history_buckets) {}
 
 bool Observer::wants(const Batch& batch, std::uint64_t /*first*/) {
@@ -50,7 +49,7 @@ bool Observer::wants(const Batch& batch, std::uint64_t /*first*/) {
   return wanted;
 }
 
-void Observer::on_events(std::span<const Event> events, std::uint64_t /*first*/) {
+void Observer::on_events(std::span<const Event> events, std::uint64_t first) {
   if (events.empty()) return;
   if (stretch_.empty()) {
     settled_ = events.front().at(from_empty_ ? Stage::fetched : Stage::retired).cycle;
@@ -59,7 +58,7 @@ void Observer::on_events(std::span<const Event> events, std::uint64_t /*first*/)
     stretch_.reserve(std::min(events.size(), stretch_capacity));
   }
   for (const Event& event : events) {
-    record(event);
+    record(event, first++);
     if (stretch_.size() == stretch_capacity) settle(stretch_capacity - lookahead);
   }
   history_end_ = events.back().at(Stage::retired).cycle - history_origin_;
@@ -86,7 +85,7 @@ void Observer::meet(const Event& event) {
   new_lines_ = true;
 }
 
-[[gnu::always_inline]] inline void Observer::record(const Event& event) {
+[[gnu::always_inline]] inline void Observer::record(const Event& event, std::uint64_t number) {
   const std::uint32_t index = event.op->instruction->index;
   if (index >= seen_.lines.size() || seen_.lines[index].heard == 0) [[unlikely]] {
     meet(event);
@@ -109,12 +108,13 @@ void Observer::meet(const Event& event) {
   line.slots_lost += event.slots_lost;
   for (const PortUse& use : event.ports()) {
     for (PortMask left = use.ports; left != 0; left &= left - 1) {
-      const int port = std::countr_zero(left);
-      line.port_cycles[port] += use.hold;
-      recent_port_cycles_[port] += use.hold;
+      line.port_cycles[std::countr_zero(left)] += use.hold;
     }
   }
-  stretch_.emplace_back(index, event.stamps);
+  for (const MicroOp& micro_op : event.timing->micro_ops)
+    recent_group_cycles_[micro_op.group] += micro_op.hold;
+  const bool forwards = event.op->access_count != 0 && core_.pipeline != PipelineKind::in_order;
+  stretch_.emplace_back(index, forwards ? dataflow_.store_distance(*event.op, number) : 0, event.stamps);
   if (keeps_history_) {
     history_.hold(dispatched - history_origin_, event.at(Stage::retired).cycle - history_origin_,
                   event.renamed_bits);
@@ -132,17 +132,7 @@ void Observer::settle(std::size_t last) {
   const Cycle until = stretch_[last].cycle(Stage::retired);
   walk_back(stretch_, {settled_, until}, path_);
   assign_blame(stretch_, path_, charges_);
-
-  const Cycle now = stretch_.back().cycle(Stage::retired);
-  const auto busiest = std::ranges::max_element(recent_port_cycles_);
-  Bounds bounds{static_cast<unsigned>(busiest - recent_port_cycles_.begin()),
-                static_cast<double>(*busiest) / static_cast<double>(std::max<Cycle>(now - recent_since_, 1))};
-  if (core_.pipeline != PipelineKind::in_order)
-    bounds.dataflow = [this] { return dataflow_.share_of(stretch_, from_empty_); };
-  respect_bounds(bounds, charges_);
-  recent_port_cycles_ = {};
-  recent_since_ = now;
-
+  respect_bounds(recent_bounds(), charges_);
   for (const Charge& charge : charges_) {
     if (charge.line == Charge::no_line) {
       seen_.saturated_cycles[charge.blame.resource] += charge.cycles * weight_;
@@ -156,6 +146,23 @@ void Observer::settle(std::size_t last) {
   stretch_.erase(stretch_.begin(), stretch_.begin() + static_cast<std::ptrdiff_t>(last) + 1);
   settled_ = until;
   from_empty_ = false;
+}
+
+/// Of what has been heard since the last call.
+Bounds Observer::recent_bounds() {
+  const Cycle now = stretch_.back().cycle(Stage::retired);
+  const Cycle cycles = std::max<Cycle>(now - std::exchange(recent_since_, now), 1);
+  Bounds bounds = port_bound(core_, recent_group_cycles_, cycles);
+  std::ranges::fill(recent_group_cycles_, 0);
+  if (core_.pipeline == PipelineKind::in_order) return bounds;
+  bounds.dataflow = [this] { return dataflow_.share_of(stretch_, from_empty_); };
+  for (const Passage& passage : stretch_) {
+    const Stamp& dispatched = passage.stamps[static_cast<std::size_t>(Stage::dispatched)];
+    if (!is_window(dispatched.cause)) continue;
+    bounds.full_window = Blame{dispatched.cause, dispatched.resource};
+    break;
+  }
+  return bounds;
 }
 
 void Observer::note_path() {

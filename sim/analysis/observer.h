@@ -9,6 +9,7 @@
 #include "isa/liveness.h"
 #include "sim/analysis/analyse.h"
 #include "sim/analysis/blame.h"
+#include "sim/analysis/bounds.h"
 #include "sim/analysis/critical_path.h"
 #include "sim/analysis/dataflow.h"
 #include "sim/analysis/occupancy.h"
@@ -67,9 +68,10 @@ class Observer final : public Listener {
 
  private:
   void meet(const Event& event);
-  void record(const Event& event);
+  void record(const Event& event, std::uint64_t number);
   void end_stretch(bool drained);
   void settle(std::size_t last);
+  Bounds recent_bounds();
   void note_path();
   void note_liveness();
 
@@ -88,7 +90,7 @@ class Observer final : public Listener {
   Cycle settled_ = 0;
   bool from_empty_ = false;  ///< what is kept of it began on an empty pipeline
   double weight_ = 1;
-  std::array<std::uint64_t, max_ports> recent_port_cycles_{};
+  std::vector<std::uint64_t> recent_group_cycles_;
   Cycle recent_since_ = 0;
   std::vector<CriticalStep> path_;
   std::vector<Charge> charges_;

@@ -11,6 +11,7 @@
 #include <numeric>
 #include <utility>
 
+#include "models/description/grouped.h"
 #include "models/description/in_order.h"
 #include "models/description/out_of_order.h"
 #include "sim/analysis/cause_names.h"
@@ -58,6 +59,9 @@ void double_ports(CoreDescription& core, PortMask ports) {
       if ((limit.ports & ports) != 0)
         limit = {limit.ports | twins_of(limit.ports), std::min(2 * limit.per_cycle, widest)};
     }
+  });
+  edit(core.grouped, [&](GroupedStructure& structure) {
+    for (PortMask& side : structure.sides) side |= twins_of(side);
   });
   edit(core.in_order, [&](InOrderStructure& structure) {
     structure.overlap.vector_pipes |= twins_of(structure.overlap.vector_pipes);
@@ -156,6 +160,7 @@ void double_widths(CoreDescription& core) {
     for (DispatchLimit& limit : structure.dispatch_limits) widen(limit.per_cycle);
     front.taken_branch_bubble /= 2;
   });
+  edit(core.grouped, [](GroupedStructure& structure) { structure.taken_branch_interval /= 2; });
   edit(core.in_order, [&](InOrderStructure& structure) { widen(structure.fetch.bytes); });
 }
 

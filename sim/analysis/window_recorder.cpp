@@ -117,7 +117,7 @@ void WindowRecorder::mark_critical(Timeline& timeline) const {
   std::vector<Passage> run;
   run.reserve(kept_.size() - before_);
   for (std::size_t index = before_; index < kept_.size(); ++index)
-    run.push_back({0, kept_[index].event.stamps});
+    run.push_back({.stamps = kept_[index].event.stamps});
   std::vector<CriticalStep> path;
   walk_back(run, {run.front().cycle(Stage::fetched), run.back().cycle(Stage::retired)}, path);
   for (const CriticalStep& step : path) {

@@ -142,7 +142,7 @@ TEST(Bottleneck, ChainsLinkedByPortConflictsAreNoRecurrence) {
   const std::string branch =
       "fmul d1, d0, d9\n fmul d2, d0, d9\n fmul d3, d0, d9\n fadd d1, d1, d2\n fadd d0, d1, d3\n";
   const Result result = analyse_loop("fadd d0, d8, d9\n" + repeated(branch, 3), small_core(), what_if);
-  expect_bottleneck(result, BottleneckKind::window, 45);
+  expect_bottleneck(result, BottleneckKind::window, 30);
 }
 
 TEST(Bottleneck, TheWidth) {
@@ -217,6 +217,7 @@ TEST(CriticalPath, ChargesEachCycleOnceThoughAnOperandIsReadLate) {
   // The second issues at 3 and reads, two cycles late, what the first completes at 5.
   const auto passage = [](Stamp issued, Cycle completed) {
     return Passage{0,
+                   0,
                    {Stamp{}, Stamp{}, issued, Stamp{completed, 0, Stage::issued, Cause::latency},
                     Stamp{completed + 1, 0, Stage::completed}}};
   };

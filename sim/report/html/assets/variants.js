@@ -99,7 +99,7 @@ function decisionChart(report, variants, name, other, select) {
     levels: baseline && competes(baseline) ? [{ y: cycles(baseline), label: `baseline ${figure(cycles(baseline))}` }] : [],
     x: { title: name, whole: true, names: numeric ? null : values },
     y: { title: `cycles per ${unit}` },
-    height: 230,
+    height: 210,
   });
 }
 
