@@ -114,6 +114,7 @@ class Search {
     std::optional<Change> best;
     double best_gain = disagreement_percent;
     for (const Change& change : changes) {
+      if (std::ranges::count(accepted_, change.path, &Suspect::path) > 0) continue;
       try {
         const CoreDescription changed = with_change(trimmed, change);
         double sum = gain(changed, rows.first(screened));

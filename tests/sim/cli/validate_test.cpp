@@ -148,12 +148,12 @@ int main(void) { return portent_bench(-1); }
 
 struct Machine {
   std::string core;
-  std::size_t
-      most_left_out;  ///< loops that need a privilege or a device, or that QEMU cannot run: z's decimals
+  /// Loops that need a privilege, a device or a signed pointer, or that QEMU cannot run.
+  std::size_t most_left_out;
   std::vector<std::string> emulator;
 };
 
-void PrintTo(const Machine& machine, std::ostream* out) { *out << machine.core; }
+std::ostream& operator<<(std::ostream& out, const Machine& machine) { return out << machine.core; }
 
 class Microbench : public testing::TestWithParam<Machine> {
  protected:

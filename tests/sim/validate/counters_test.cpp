@@ -38,8 +38,11 @@ const std::vector<std::string> layouts{
     "         1\u202f234\u202f567      cycles",
     "1 234 567 cycles",
     "12,34,567\tcycles",
-    "# started on Fri Dec 25\n\n0.52,msec,task-clock,520000,100.00,0.6,CPUs "
-    "utilized\n1234567,,cycles,520000,100.00,2.5,GHz\n,,,,,0.2,stalled cycles per insn",
+    R"(# started on Fri Dec 25
+
+0.52,msec,task-clock,520000,100.00,0.6,CPUs utilized
+1234567,,cycles,520000,100.00,2.5,GHz
+,,,,,0.2,stalled cycles per insn)",
     "1234567,,cycles,0.10%,520000,100.00,,",
     "1234567;;cycles;520000;100,00;2,5;GHz",
     "1234567\t\tcycles\t520000\t100.00\t\t",
@@ -101,7 +104,7 @@ TEST(CounterFile, WhatCouldBeReadInTwoWaysIsRefused) {
 }
 
 TEST(CounterFile, DamagedFilesAreReadOrRefusedAndNeverGiveANegativeCount) {
-  std::mt19937 random(4);
+  std::mt19937 random(4);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   for (int round = 0; round < 2000; ++round) {
     std::string text = layouts[random() % layouts.size()];
     for (int edit = 0; edit < 3; ++edit) text[random() % text.size()] = ",;. /\"<{-e9\n"[random() % 12];
