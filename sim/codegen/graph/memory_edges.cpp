@@ -2,7 +2,7 @@
 
 #include <llvm/CodeGen/MachineFunction.h>
 #include <llvm/CodeGen/PseudoSourceValue.h>
-#include <llvm/IR/BasicBlock.h>
+#include <llvm/IR/Function.h>
 
 #include <algorithm>
 #include <optional>
