@@ -119,7 +119,8 @@ std::optional<Instruction> BodyBuilder::form_for(const Instruction& sample, cons
 Body BodyBuilder::chain_through(const Instruction& form, const RegisterUse& source) {
   const Rule* rule = timed_by(core_, form);
   const auto closed = [&](const Instruction& other) {
-    return feeds(other, source.operand) && timed_by(core_, other) == rule;
+    return feeds(other, source.operand) && (registers_of(other) & reserved_).none() &&
+           timed_by(core_, other) == rule;
   };
   if (closed(form)) return {form.text};
   for (const OperandField& field : editor_.fields(form)) {

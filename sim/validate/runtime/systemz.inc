@@ -12,19 +12,20 @@ fill:
         .endr
         br      %r14
 
-// A body may write the FP control register, so that is saved too.
-        .macro  callee_saved float, control
+// A body may write the FP control register, or (as lae does) the access registers that hold the thread pointer.
+        .macro  callee_saved float, control, access
         .irp    n, 8,9,10,11,12,13,14,15
         \float  %f\n, 8 * \n + 96(%r15)
         .endr
         \control 224(%r15)
+        \access %a0, %a1, 228(%r15)
         .endm
 
         .macro  enter name
         .globl  \name
 \name:  stmg    %r6, %r15, 48(%r15)
         aghi    %r15, -240
-        callee_saved std, stfpc
+        callee_saved std, stfpc, stam
         lgr     %r13, %r2
         brasl   %r14, fill
         .endm
@@ -48,7 +49,7 @@ fill:
 
         .macro  leave
         brctg   %r13, 1b
-        callee_saved ld, lfpc
+        callee_saved ld, lfpc, lam
         lmg     %r6, %r15, 288(%r15)
         br      %r14
         .endm
