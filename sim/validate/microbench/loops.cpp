@@ -36,16 +36,22 @@ bool can_repeat(const Instruction& sample) {
   return sample.control == ControlFlow::none && !thread_pointer && !relative && has_effect;
 }
 
-/// Write-back moves the address, and an immediate such as z's element size may be given a value that traps.
-void keep_plainest(std::vector<const Instruction*>& samples) {
-  const auto oddity = [](const Instruction* sample) {
-    return std::pair(
-        std::ranges::count(sample->writes, Role::writeback, &RegisterUse::role),
-        std::ranges::count(sample->view.operands, OperandView::Kind::immediate, &OperandView::kind));
+bool writes_back(const Instruction* sample) {
+  return std::ranges::count(sample->writes, Role::writeback, &RegisterUse::role) > 0;
+}
+
+/// On z, VFMA takes as an immediate the element size that VFMADB fixes, and traps on most values of it.
+/// `samples` are in order of name.
+bool is_generic_form(std::span<const Instruction> samples, std::size_t index) {
+  const InstructionView& view = samples[index].view;
+  const auto immediates = [](const InstructionView& of) {
+    return std::ranges::count(of.operands, OperandView::Kind::immediate, &OperandView::kind);
   };
-  if (samples.empty()) return;
-  const auto least = oddity(std::ranges::min(samples, {}, oddity));
-  std::erase_if(samples, [&](const Instruction* sample) { return oddity(sample) != least; });
+  for (const Instruction& other : samples.subspan(index + 1)) {
+    if (!other.view.opcode.starts_with(view.opcode)) break;
+    if (immediates(other.view) < immediates(view) && other.loads == samples[index].loads) return true;
+  }
+  return false;
 }
 
 /// Loop mode cannot follow these addresses, but with offsets of zero they are all the base.
@@ -138,11 +144,13 @@ class Generator {
     std::vector<Instruction>& forms = forms_[&rule];
     for (std::size_t pattern = 0; pattern < rule.opcodes.patterns().size() && forms.size() < 2; ++pattern) {
       std::vector<const Instruction*> members;
-      for (const Instruction& sample : samples) {
-        if (rule.opcodes.pattern_matches(pattern, sample.view.opcode) && can_repeat(sample))
+      for (std::size_t index = 0; index < samples.size(); ++index) {
+        const Instruction& sample = samples[index];
+        if (rule.opcodes.pattern_matches(pattern, sample.view.opcode) && can_repeat(sample) &&
+            !is_generic_form(samples, index))
           members.push_back(&sample);
       }
-      keep_plainest(members);
+      if (!std::ranges::all_of(members, writes_back)) std::erase_if(members, writes_back);
       add_form(rule, members, forms);
       std::ranges::reverse(members);
       if (forms.size() < 2) add_form(rule, members, forms);

@@ -148,7 +148,7 @@ int main(void) { return portent_bench(-1); }
 
 struct Machine {
   std::string core;
-  /// Loops that need a privilege, a device or a signed pointer, or that QEMU cannot run.
+  /// Loops that need a privilege, a device or a signed pointer, or that QEMU lacks: z's decimal and hex FP.
   std::size_t most_left_out;
   std::vector<std::string> emulator;
 };
@@ -193,7 +193,7 @@ INSTANTIATE_TEST_SUITE_P(
                             4,
                             {"qemu-system-arm", "-M", "mps3-an547", "-nodefaults", "-nic", "none", "-display",
                              "none", "-semihosting", "-kernel"}},
-                    Machine{"z15", 60, {"qemu-s390x", "-cpu", "max"}}));
+                    Machine{"z15", 175, {"qemu-s390x", "-cpu", "max"}}));
 
 }  // namespace
 }  // namespace portent
