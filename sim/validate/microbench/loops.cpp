@@ -44,12 +44,13 @@ bool writes_back(const Instruction* sample) {
 /// `samples` are in order of name.
 bool is_generic_form(std::span<const Instruction> samples, std::size_t index) {
   const InstructionView& view = samples[index].view;
+  if (samples[index].loads || samples[index].stores) return false;
   const auto immediates = [](const InstructionView& of) {
     return std::ranges::count(of.operands, OperandView::Kind::immediate, &OperandView::kind);
   };
   for (const Instruction& other : samples.subspan(index + 1)) {
     if (!other.view.opcode.starts_with(view.opcode)) break;
-    if (immediates(other.view) < immediates(view) && other.loads == samples[index].loads) return true;
+    if (immediates(other.view) < immediates(view)) return true;
   }
   return false;
 }
