@@ -375,8 +375,8 @@ rules:
   - {name: SVE load and de-interleave two, opcodes: "LD2[BHWD]*", uops: L01 L01 Z+6 Z+6, latency: 9, class: sve_load, source: llvm}
   - {name: SVE load and de-interleave three, opcodes: "LD3[BHWD]*", uops: L01 L01 L01 Z+6 Z+6 Z+6, latency: 11, class: sve_load, source: llvm}
   - {name: SVE load and de-interleave four, opcodes: "LD4[BHWD]*", uops: L01*2 L01*2 Z+6*2 Z+6*2, latency: 12, class: sve_load, source: llvm}
-  - {name: SVE gather (32-bit lanes), opcodes: "GLD*_S_* GLD*1W_{IMM,?XTW*}", uops: V V L*3 L*3 L*2, latency: 11, class: sve_load, source: lanes}
-  - {name: SVE gather (64-bit lanes), opcodes: GLD*, uops: V V L*2 L*2, latency: 9, class: sve_load, source: lanes}
+  - {name: SVE gather (32-bit lanes), opcodes: "GLD*_S_* GLD*1W_{IMM,?XTW*}", uops: L*3 L*3 L*2 V V, latency: 11, class: sve_load, source: lanes}
+  - {name: SVE gather (64-bit lanes), opcodes: GLD*, uops: L*2 L*2 V V, latency: 9, class: sve_load, source: lanes}
   - {name: SVE prefetch, opcodes: "PRF[BHWD]_*", uops: L01, latency: 4, class: sve_load, source: llvm}
   - {name: SVE predicate store, opcodes: STR_PXI, uops: L01, class: sve_store, source: llvm}
   - {name: SVE store, opcodes: "ST1[BHWD]* STNT1* STR_ZXI", uops: L01 Z@store_data, latency: 2, out_of_order: {rate_limit: 1.84}, class: sve_store, source: cpufb}

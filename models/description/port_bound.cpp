@@ -7,22 +7,27 @@
 
 namespace portent {
 
-double issue_interval(const Timing& timing, const CoreDescription& core) {
-  double interval = static_cast<double>(timing.slots) / core.dispatch_width;
-  // Any subset of the micro-ops must fit the ports that it can reach.
-  for (unsigned subset = 1; subset < 1U << timing.micro_ops.size(); ++subset) {
-    PortMask reach = 0;
-    double cycles = 0;
-    for (std::size_t index = 0; index < timing.micro_ops.size(); ++index) {
-      if ((subset >> index & 1U) == 0) continue;
-      const std::vector<PortMask>& choices = core.port_groups[timing.micro_ops[index].group].choices;
-      reach = std::accumulate(choices.begin(), choices.end(), reach, std::bit_or());
-      cycles += timing.micro_ops[index].hold *
-                std::popcount(std::ranges::min(choices, {}, std::popcount<PortMask>));
+PortMask ports_of(const PortGroup& group) {
+  return std::accumulate(group.choices.begin(), group.choices.end(), PortMask{0}, std::bit_or{});
+}
+
+double port_bound(const CoreDescription& core, std::span<const MicroOp> micro_ops) {
+  double bound = 0;
+  for (const PortGroup& set : core.port_groups) {
+    const PortMask ports = ports_of(set);
+    double busy = 0;
+    for (const MicroOp& micro_op : micro_ops) {
+      const PortGroup& group = core.port_groups[micro_op.group];
+      if ((ports_of(group) & ~ports) == 0) busy += micro_op.hold * std::popcount(group.choices.front());
     }
-    interval = std::max(interval, cycles / std::popcount(reach));
+    bound = std::max(bound, busy / std::popcount(ports));
   }
-  return interval;
+  return bound;
+}
+
+double issue_interval(const Timing& timing, const CoreDescription& core) {
+  return std::max(port_bound(core, timing.micro_ops),
+                  static_cast<double>(timing.slots) / core.dispatch_width);
 }
 
 }  // namespace portent

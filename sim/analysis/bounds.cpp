@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "models/description/port_bound.h"
 #include "sim/analysis/cause_names.h"
 
 namespace portent {
@@ -59,11 +60,11 @@ std::optional<Blame> chief_restart(const Bounds& bounds, const std::vector<Charg
 Bounds port_bound(const CoreDescription& core, std::span<const std::uint64_t> group_cycles, Cycle cycles) {
   Bounds bounds;
   for (const PortGroup& group : core.port_groups) {
-    const PortMask ports = members_of(group);
+    const PortMask ports = ports_of(group);
     std::uint64_t demand = 0;
     for (std::size_t index = 0; index < group_cycles.size(); ++index) {
       const PortGroup& asked = core.port_groups[index];
-      if (group_cycles[index] == 0 || (members_of(asked) & ~ports) != 0) continue;
+      if (group_cycles[index] == 0 || (ports_of(asked) & ~ports) != 0) continue;
       demand += group_cycles[index] * std::popcount(asked.choices.front());
     }
     const double share = static_cast<double>(demand) / std::popcount(ports) / static_cast<double>(cycles);

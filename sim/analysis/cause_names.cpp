@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "models/description/out_of_order.h"
+#include "models/description/port_bound.h"
 
 namespace portent {
 namespace {
@@ -25,12 +26,6 @@ std::string name_miss(unsigned level, const CoreDescription& core) {
 
 }  // namespace
 
-PortMask members_of(const PortGroup& group) {
-  PortMask ports = 0;
-  for (const PortMask choice : group.choices) ports |= choice;
-  return ports;
-}
-
 PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const PortLoad> loads) {
   PortMask alike = 0;
   PortMask full = 0;
@@ -41,7 +36,7 @@ PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const 
   }
   PortMask widest = PortMask{1} << port;
   for (const PortGroup& group : core.port_groups) {
-    const PortMask members = members_of(group);
+    const PortMask members = ports_of(group);
     if ((members >> port & 1) != 0 && (members & ~alike) == 0 &&
         std::popcount(members) > std::popcount(widest)) {
       widest = members;

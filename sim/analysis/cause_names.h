@@ -8,8 +8,6 @@
 
 namespace portent {
 
-PortMask members_of(const PortGroup& group);
-
 /// The port and those that share its work: the widest group whose ports are all about as busy as it is.
 /// Ports that are all full go together too, as relieving only some of them gains nothing.
 PortMask ports_like(unsigned port, const CoreDescription& core, std::span<const PortLoad> loads);

@@ -18,7 +18,9 @@ struct Executable {
   Target target;
   std::shared_ptr<const std::string> elf;
   std::uint64_t function_address = 0;  ///< as a pointer to it: odd for Thumb
-  std::uint64_t main_address = 0;      ///< likewise the driver's
+  /// Its source lets the compiler fuse or reorder floating-point arithmetic, whatever the flags say.
+  bool inexact = false;
+  std::uint64_t main_address = 0;  ///< likewise the driver's
 };
 
 /// Whether the workload's `architectures` admit the target.

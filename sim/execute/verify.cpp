@@ -132,7 +132,8 @@ struct Verifier::State {
   std::string failure_of(const Executable& variant) const {
     if (variant.workload->driver.empty() == driven()) return "only one of the two versions has a driver";
     const Agreement judge =
-        agreement(relaxes_floating_point(workload) || relaxes_floating_point(*variant.workload));
+        agreement(reference.inexact || variant.inexact || relaxes_floating_point(workload) ||
+                  relaxes_floating_point(*variant.workload));
     const Outcomes actual = run(variant);
     const auto fault = first_fault(actual, [&](const Case& each, std::size_t offset) {
       const auto outcome = [&](std::string_view results) {

@@ -71,12 +71,18 @@ bool WorkloadKernel::generates(const Decisions& decisions) const {
   return source_ && (!decisions.asked.empty() || std::ranges::count(workload().flags, "-mllvm") == 0);
 }
 
+Executable WorkloadKernel::link(std::string_view object) const {
+  Executable executable = builder_.build_with(object);
+  executable.inexact = source_->may_contract || source_->may_reassociate;
+  return executable;
+}
+
 Executable WorkloadKernel::build(const Decisions& decisions) const {
-  return generates(decisions) ? builder_.build_with(generate(decisions, false).object) : builder_.build();
+  return generates(decisions) ? link(generate(decisions, false).object) : builder_.build();
 }
 
 Executable WorkloadKernel::reference() const {
-  return source_ ? builder_.build_with(compile_reference(*source_, core().target)) : builder_.build();
+  return source_ ? link(compile_reference(*source_, core().target)) : builder_.build();
 }
 
 void WorkloadKernel::prepare_ranking(const Kernel* first) {
@@ -103,7 +109,7 @@ std::vector<Result> WorkloadKernel::estimate(const Decisions& decisions) { retur
 Result WorkloadKernel::run(const Decisions& decisions, Verifier* verifier) const {
   const bool generated = generates(decisions);
   const Compiled compiled = generated ? generate(decisions, false) : Compiled{};
-  const Executable executable = generated ? builder_.build_with(compiled.object) : builder_.build();
+  const Executable executable = generated ? link(compiled.object) : builder_.build();
 
   // Checked first: a wrong variant may well crash, and is not worth timing.
   const Verdict verdict =

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sim/execute/executable.h"
@@ -29,6 +30,7 @@ class WorkloadKernel final : public Kernel {
  private:
   const std::string& chosen_function() const override { return workload().function; }
   bool generates(const Decisions& decisions) const;
+  Executable link(std::string_view object) const;
   Executable reference() const;
   Result run(const Decisions& decisions, Verifier* verifier) const;
 

@@ -32,8 +32,7 @@ struct Rival {
 std::optional<InstructionFigures> figures_of(const CoreDescription& core, const Instruction& instruction) {
   const std::optional<Timing> timing = core.find_timing(instruction.view);
   if (!timing) return std::nullopt;
-  InstructionFigures figures{
-      .cycles = std::max(port_bound(core, timing->micro_ops), 1.0 * timing->slots / core.dispatch_width)};
+  InstructionFigures figures{.cycles = issue_interval(*timing, core)};
   for (const MicroOp& micro_op : timing->micro_ops) {
     figures.ports +=
         (figures.ports.empty() ? "" : " ") + spell(core, micro_op, std::to_string(micro_op.hold));

@@ -90,6 +90,13 @@ work: n
   EXPECT_EQ(results[1]["verified"], "failed");
 }
 
+TEST(Compare, DefaultContractionMayRoundDifferently) {
+  // The vectoriser splits the multiply-add that the plain build fuses.
+  const json results =
+      portent_json({"compare", "workloads/matrix_vector/workload.yaml", "--core", "neoverse-v1"})["results"];
+  EXPECT_EQ(results[0]["verified"], "passed");
+}
+
 TEST(Compare, RanksByElementOnlyWhereElementsAreKnown) {
   const TemporaryDirectory folder;
   const std::string slow = folder.write("slow.s", "fmul d0, d0, d1");
