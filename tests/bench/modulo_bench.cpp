@@ -26,3 +26,5 @@ BENCHMARK(schedule_100_instructions)->DenseRange(1, 4)->Unit(benchmark::kMillise
 
 }  // namespace
 }  // namespace portent::modulo
+
+BENCHMARK_MAIN();

@@ -1,6 +1,7 @@
 #include "sim/codegen/modulo/problem.h"
 
 #include <algorithm>
+#include <map>
 
 #include "models/description/description.h"
 #include "models/description/grouped.h"
@@ -21,6 +22,20 @@ void add_port_needs(Operation& operation, const MicroOp& micro_op, const CoreDes
   }
 }
 
+/// Micro-ops of one instruction that outnumber their ports wait for one another.
+void stagger(std::vector<PortNeed>& needs) {
+  std::map<unsigned, PortMask> busy;
+  for (PortNeed& need : needs) {
+    const auto is_free = [&](PortMask choice) {
+      return std::all_of(busy.lower_bound(need.delay), busy.lower_bound(need.delay + need.hold),
+                         [&](const auto& cycle) { return (cycle.second & choice) == 0; });
+    };
+    while (std::ranges::none_of(need.choices, is_free)) ++need.delay;
+    const PortMask choice = *std::ranges::find_if(need.choices, is_free);
+    for (unsigned held = 0; held < need.hold; ++held) busy[need.delay + held] |= choice;
+  }
+}
+
 DispatchNeed dispatch_need(const Timing& timing, const CoreDescription& core) {
   if (!core.grouped || timing.rule == nullptr) return {.slots = timing.slots};
   const GroupFormer::Demand demand = GroupFormer(*core.grouped).demand(timing);
@@ -33,6 +48,9 @@ DispatchNeed dispatch_need(const Timing& timing, const CoreDescription& core) {
 Operation make_operation(const GraphNode& node, const CoreDescription& core) {
   Operation operation{.text = node.text, .dispatch = dispatch_need(node.timing, core)};
   for (const MicroOp& micro_op : node.timing.micro_ops) add_port_needs(operation, micro_op, core);
+  // The reservation table books in this order, so the micro-ops with the fewest choices go first.
+  std::ranges::stable_sort(operation.ports, {}, [](const PortNeed& need) { return need.choices.size(); });
+  stagger(operation.ports);
   return operation;
 }
 
