@@ -15,6 +15,7 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+set(CMAKE_INSTALL_DOCDIR share/doc/portent)
 include(GNUInstallDirs)
 include(scripts/cmake/dependencies.cmake)
 include(scripts/cmake/targets.cmake)

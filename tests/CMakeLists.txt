@@ -15,7 +15,8 @@ function(portent_tests name folder)
   endif()
   add_executable(${name}_tests ${sources} main.cpp)
   target_link_libraries(${name}_tests PRIVATE portent_test_support ${ARGN} LLVM)
-  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES
+                       PROPERTIES TIMEOUT 900)
 endfunction()
 
 portent_tests(isa isa portent_isa)

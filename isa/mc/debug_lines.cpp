@@ -1,14 +1,15 @@
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 
 #include <algorithm>
 
 #include "isa/mc/elf_image.h"
 
 namespace portent {
+namespace {
 
-std::vector<LineEntry> read_debug_lines(const llvm::object::ObjectFile& object,
-                                        const std::map<std::uint64_t, std::uint64_t>& bases) {
-  // Damaged debug information costs only the source lines.
+std::vector<LineEntry> read_tables(const llvm::object::ObjectFile& object,
+                                   const std::map<std::uint64_t, std::uint64_t>& bases) {
   const auto ignore = [](llvm::Error error) { llvm::consumeError(std::move(error)); };
   const auto dwarf = llvm::DWARFContext::create(object, llvm::DWARFContext::ProcessDebugRelocations::Process,
                                                 nullptr, "", ignore, ignore);
@@ -31,6 +32,19 @@ std::vector<LineEntry> read_debug_lines(const llvm::object::ObjectFile& object,
   }
   std::ranges::stable_sort(
       lines, {}, [](const LineEntry& entry) { return std::pair(entry.address, entry.location.line != 0); });
+  return lines;
+}
+
+}  // namespace
+
+std::vector<LineEntry> read_debug_lines(const llvm::object::ObjectFile& object,
+                                        const std::map<std::uint64_t, std::uint64_t>& bases) {
+  // Damaged debug information costs only the source lines, even where it crashes LLVM's reader.
+  std::vector<LineEntry> lines;
+  const bool guarded_already = llvm::CrashRecoveryContext::GetCurrent() != nullptr;
+  llvm::CrashRecoveryContext::Enable();
+  llvm::CrashRecoveryContext().RunSafely([&] { lines = read_tables(object, bases); });
+  if (!guarded_already) llvm::CrashRecoveryContext::Disable();
   return lines;
 }
 

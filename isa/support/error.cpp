@@ -25,7 +25,7 @@ void fail_internal(std::string_view what, std::source_location where) {
 }
 
 std::string did_you_mean(std::string_view typed, std::span<const std::string> names) {
-  const unsigned farthest = std::clamp<unsigned>(typed.size() / 2, 1, 8);
+  const unsigned farthest = std::clamp<unsigned>(typed.size() / 2, typed.size() > 2 ? 2 : 1, 8);
   std::vector<std::pair<unsigned, std::string>> near;
   for (const llvm::StringRef name : names) {
     const bool is_part = typed.size() > 1 && name.contains_insensitive(typed);

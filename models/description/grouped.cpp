@@ -49,7 +49,8 @@ GroupFormer::Demand GroupFormer::demand(const Timing& timing) const {
 }
 
 std::shared_ptr<const GroupedStructure> parse_grouped(const YamlNode& node, const CoreDescription& core) {
-  node.allow_keys({"group_slots", "four_register_slots", "sides", "cross_side_delay", "same_on_both_sides", "taken_branch_interval"});
+  node.allow_keys({"group_slots", "four_register_slots", "sides", "cross_side_delay", "same_on_both_sides",
+                   "taken_branch_interval"});
   auto structure = std::make_shared<GroupedStructure>();
   structure->group_slots = node.at("group_slots").as_integer(1, max_group_slots);
   structure->four_register_slots =

@@ -16,7 +16,7 @@ struct GroupedStructure {
   std::vector<PortMask> sides;       ///< groups go to each in turn; a port of no side serves all
   /// Extra cycles for a result to reach another side, by its RegisterFile.
   std::array<unsigned, register_file_count> cross_side_delay{};
-  RegionMask same_on_both_sides = 0;  ///< forwarding regions whose results reach both sides at once
+  RegionMask same_on_both_sides = 0;   ///< forwarding regions whose results reach both sides at once
   unsigned taken_branch_interval = 1;  ///< the fewest cycles between the dispatch of two taken branches
 };
 

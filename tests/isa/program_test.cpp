@@ -148,8 +148,8 @@ TEST(Objects, TruncatedAndForeignOnesAreRefused) {
 }
 
 TEST(Objects, DamageGivesAnErrorOrAProgram) {
-  const std::string object =
-      compile(v1, "extern int a[99]; void f() { for (int& x : a) x *= x; }", {"-c", "-g"});
+  const std::string object = compile(v1, "extern int a[99]; void f() { for (int& x : a) x *= x; }",
+                                     {"-c", "-g", "-fdebug-compilation-dir=/the/same/every/time"});
   std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed): the test must repeat
   int refused = 0;
   for (int trial = 0; trial < 1000; ++trial) {
