@@ -133,7 +133,8 @@ class Comparison {
     std::ranges::stable_sort(shifts, std::greater(), part_of_gap);
     for (std::size_t rank = 0; rank < most_causes && part_of_gap(shifts[rank]) >= notable_gap; ++rank) {
       const Shift& shift = shifts[rank];
-      const int decimals = std::max(shift.from, shift.to) >= 100 ? 0 : 2;
+      const double step = std::abs(shift.to - shift.from);
+      const int decimals = step >= 20 ? 0 : step >= 0.05 ? 2 : step >= 0.005 ? 3 : 4;
       const std::string change = fmt::format("{0} from {1:.{3}f} to {2:.{3}f}", more > 0 ? "rise" : "fall",
                                              shift.from, shift.to, decimals);
       reasons_.push_back(rank == 0 ? fmt::format("cycles lost to {} {} per {}", shift.name, change, unit())

@@ -2,7 +2,6 @@
 
 #include <llvm/ADT/StringRef.h>
 
-#include <system_error>
 #include <utility>
 
 #include "sim/cli/options.h"
@@ -19,8 +18,7 @@ CodeFile::CodeFile(std::string path, const std::filesystem::path& input) : path_
              !name.starts_with("/dev/")) {
     throw Error({path_}, "the name must end in .s, .o or .ll, which says what to write");
   }
-  std::error_code absent;
-  if (std::filesystem::equivalent(path_, input, absent)) throw Error({path_}, "-o would overwrite the input");
+  refuse_overwriting(input, path_);
 }
 
 Compiled CodeFile::write(const Kernel& kernel, const Decisions& decisions) const {

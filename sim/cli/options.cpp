@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <iostream>
 #include <span>
+#include <system_error>
 
 #include "isa/loop_trace.h"
 #include "isa/support/files.h"
@@ -69,6 +70,13 @@ void OutputOptions::write(const std::function<void(std::ostream&)>& writer) cons
   AtomicFile file(path);
   writer(file.stream());
   file.commit();
+}
+
+void refuse_overwriting(const std::string& input, const std::string& output) {
+  std::error_code absent;
+  if (std::filesystem::is_regular_file(input, absent) && std::filesystem::equivalent(input, output, absent)) {
+    throw Error({output}, "writing here would overwrite the input; name another file");
+  }
 }
 
 void InputOptions::declare(Flags& flags) {

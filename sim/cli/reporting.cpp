@@ -46,7 +46,9 @@ Window Reporting::window() const {
   return window;
 }
 
-AnalysisOptions Reporting::analysis() const {
+AnalysisOptions Reporting::analysis(const std::string& input) const {
+  for (const std::string& output : {output_.path, kanata_, perfetto_, vcd_})
+    refuse_overwriting(input, output);
   if (elements_ == 0.0) throw Error("--elements must be above 0");
   return {.elements = elements_,
           .explain = explain_ || output_.format() == Format::html,

@@ -34,7 +34,7 @@ class TuneCommand final : public Subcommand {
     const CodeFile file(output_, input_);
     const CoreDescription core = core_.load();
     Request request = selection_.request(input_);
-    request.analysis = reporting_.analysis();
+    request.analysis = reporting_.analysis(input_);
     const auto kernel = open_kernel(request, core);
 
     const Tuned tuned = tune(*kernel, {decisions_.decisions(), deadline, jobs_.count()});

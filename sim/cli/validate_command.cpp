@@ -47,6 +47,10 @@ class ValidateCommand final : public Subcommand {
 
   ExitStatus run() override {
     check_usage();
+    for (const std::string& output : {output_.path, suggestion_}) {
+      for (const std::string& input : {workload_, counters_, baseline_}) refuse_overwriting(input, output);
+      for (const std::string& input : case_files_) refuse_overwriting(input, output);
+    }
     const Format format = output_.format();
     const CoreDescription core = core_.load();
     const Validation validation = case_files_.empty() ? compare_counters(core) : compare_cases(core);

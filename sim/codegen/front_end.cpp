@@ -75,8 +75,15 @@ std::string run_clang(SourceModule& source, const std::string& language, const T
   ProcessResult result = run_process(command);
   source.diagnostics = llvm::StringRef(result.errors).rtrim().str();
   if (!result.succeeded()) {
-    throw Error({source.file},
-                fmt::format("clang could not compile this for {}:\n{}", target.name, source.diagnostics));
+    const bool lacks_library = target.architecture == Architecture::thumb &&
+                               source.diagnostics.find(".h' file not found") != std::string::npos;
+    throw Error(
+        {source.file},
+        fmt::format(
+            "clang could not compile this for {}:\n{}{}", target.name, source.diagnostics,
+            lacks_library
+                ? "\nThe C library's headers for Cortex-M are in the Debian package picolibc-arm-none-eabi."
+                : ""));
   }
   return std::move(result.output);
 }

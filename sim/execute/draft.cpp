@@ -45,6 +45,8 @@ class Draft {
       if (is_extent(parameter)) extents_.push_back(parameter.name);
       if (is_stride(parameter)) strides_.push_back(parameter.name);
     }
+    // Without an h, a w beside another extent is a weight rather than a width.
+    if (extents_.size() > 1 && std::ranges::count(extents_, "h") == 0) std::erase(extents_, "w");
     const auto last = std::find_if(parameters_.rbegin(), parameters_.rend(), [](const Parameter& each) {
       return is_integer(each) && !is_stride(each) && !matches("^(min|max)$", each.name);
     });

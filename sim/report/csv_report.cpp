@@ -38,7 +38,7 @@ Column generated(std::string header, Member GeneratedCode::* member) {
 
 /// A figure of the entry of a list that has this key.
 template <typename Entry, typename Key, typename Member>
-Column entry(std::string header, std::vector<Entry> Result::* list, Key Entry::* key, Key wanted,
+Column entry(std::string header, std::vector<Entry> Result::* list, Key Entry::* key, const Key& wanted,
              Member Entry::* member) {
   return number(std::move(header), [=](const Result& result) {
     const auto found = std::ranges::find(result.*list, wanted, key);

@@ -71,9 +71,8 @@ std::string describe_regions(RegionMask mask, const CoreDescription& core) {
 
 std::string describe(const RegisterUse& use, bool written, const Timing& timing,
                      const CoreDescription& core) {
-  const std::string what =
-      fmt::format("{} {} ({})", written ? "writes" : "reads", register_name(core.target.architecture, use),
-                  name_in(role_names, use.role));
+  std::string what = fmt::format("{} {} ({})", written ? "writes" : "reads",
+                                 register_name(core.target.architecture, use), name_in(role_names, use.role));
   if (written) return fmt::format("{}, latency {}", what, timing.latency_of(use.role, use.operand));
   const ReadTiming read = timing.read_of(use.role, use.operand);
   if (read.late == 0) return what;

@@ -65,6 +65,10 @@ class SourceKernel final : public Kernel {
                   "the chosen loop is not in the generated code: it was unrolled away, holds a "
                   "call or became one; measure the function through a workload ('portent init')");
     }
+    // A remainder may come first in the code.
+    std::ranges::stable_sort(results, {}, [](const Result& result) {
+      return std::pair(result.loop->id, result.loop->role != "main");
+    });
     if (ranking_ && program.marked.empty()) results.resize(1);
     return results;
   }

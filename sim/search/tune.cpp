@@ -128,10 +128,18 @@ class Search {
       verify(unchecked);
     }
     std::vector<Result> results;
+    std::vector<std::string> left_out;
     for (const Candidate& candidate : tried_) {
-      if (candidate.checked || has_failed(candidate.result)) results.push_back(candidate.result);
+      if (candidate.checked) {
+        results.push_back(candidate.result);
+      } else if (has_failed(candidate.result)) {
+        left_out.push_back(fmt::format("{} could not be built or run, and was left out: {}",
+                                       candidate.result.name, candidate.result.failure));
+      }
     }
-    return {rank(std::move(results), 0), best().decisions, tried_.size(), budget_spent_};
+    Tuned tuned{rank(std::move(results), 0), best().decisions, tried_.size(), budget_spent_};
+    tuned.ranking.warnings.insert(tuned.ranking.warnings.end(), left_out.begin(), left_out.end());
+    return tuned;
   }
 
   Kernel& kernel_;

@@ -14,7 +14,7 @@ struct TuneOptions {
 };
 
 struct Tuned {
-  Ranking ranking;   ///< the best few, the baseline, and any that failed
+  Ranking ranking;   ///< the finalists and the baseline
   Decisions winner;  ///< none, where nothing beat the baseline
   std::size_t variants_tried = 0;
   bool budget_spent = false;

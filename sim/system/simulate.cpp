@@ -17,7 +17,7 @@ constexpr double quantum_cycles = 1e6;
 Simulation simulate(Trace& trace, const CoreDescription& core, std::span<Listener* const> listeners) {
   const SimulationContext context;
   const sc_core::sc_time period(1, sc_core::SC_NS);
-  const sc_core::sc_time outer_quantum = tlm_utils::tlm_quantumkeeper::get_global_quantum();
+  const auto outer_quantum = tlm_utils::tlm_quantumkeeper::get_global_quantum().value();
   tlm_utils::tlm_quantumkeeper::set_global_quantum(period * quantum_cycles);
 
   CoreModule module("core", core, trace, period, listeners);
@@ -33,7 +33,7 @@ Simulation simulate(Trace& trace, const CoreDescription& core, std::span<Listene
     levels[index - 1].next.bind(levels[index].socket);
 
   sc_core::sc_start();
-  tlm_utils::tlm_quantumkeeper::set_global_quantum(outer_quantum);
+  tlm_utils::tlm_quantumkeeper::set_global_quantum(sc_core::sc_time::from_value(outer_quantum));
   Simulation simulation = module.result();
   for (std::size_t index = 0; index < core.outer_memory.size(); ++index) {
     simulation.outer_memory.push_back(levels[index].use());

@@ -44,7 +44,8 @@ void write_answer(const Result& result, std::ostream& out) {
   write_wrapped(out, "", fmt::format("{}: {}", title_of(result), cost));
   write_wrapped(out, "Bottleneck: ",
                 fmt::format("{} ({})", to_string(result.bottleneck.kind), result.bottleneck.detail));
-  std::string work = fmt::format("{:.10g} instructions", result.instructions_per_repeat());
+  std::string work = fmt::format("{:.10g} instruction{}", result.instructions_per_repeat(),
+                                 result.instructions_per_repeat() == 1 ? "" : "s");
   if (result.elements)
     work += fmt::format(" and {:.10g} element{}", *result.elements, *result.elements == 1 ? "" : "s");
   work += fmt::format(" per {}; {:.2f} instructions per cycle", repeat,

@@ -132,6 +132,14 @@ TEST(Run, RefusesBadInputByName) {
   expect_refusal({"rnu"}, "did you mean 'run'");
 }
 
+TEST(Run, NeverOverwritesItsInput) {
+  const TemporaryDirectory folder;
+  const std::string file = folder.write("k.s", "nop");
+  for (const char* flag : {"-o", "--kanata"})
+    expect_refusal({"run", file, "--core", "neoverse-v1", flag, file}, "overwrite");
+  EXPECT_EQ(read_text(file), "nop");
+}
+
 TEST(Run, AFullDiskIsAnError) {
   expect_refusal({"run", "-", "--core", "neoverse-v1", "-o", "/dev/full"}, "No space left", "nop");
 }
