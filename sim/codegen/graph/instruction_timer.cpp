@@ -132,7 +132,9 @@ struct InstructionTimer::State {
     auto& owner = const_cast<llvm::MachineFunction&>(function);
     llvm::MachineBasicBlock* scratch = owner.CreateMachineBasicBlock();
     const llvm::MCRegister source = example(copy.getOperand(1), 2);
-    opcodes.copyPhysReg(*scratch, scratch->end(), {}, example(copy.getOperand(0), 1), source, false);
+    // Thumb's copy of a register tuple reads the debug location of the instruction that it goes before.
+    scratch->push_back(owner.CreateMachineInstr(opcodes.get(llvm::TargetOpcode::KILL), {}));
+    opcodes.copyPhysReg(*scratch, scratch->begin(), {}, example(copy.getOperand(0), 1), source, false);
     TimedInstruction result = time_real(scratch->front());
     const int read = scratch->front().findRegisterUseOperandIdx(source, &register_info);
     result.operands = {result.operands.front(), result.operands[std::max(read, 0)]};

@@ -97,6 +97,12 @@ TEST(Compare, DefaultContractionMayRoundDifferently) {
   EXPECT_EQ(results[0]["verified"], "passed");
 }
 
+TEST(Compare, PipelinesALoopThatCopiesRegisterTuples) {
+  const json results = portent_json({"compare", "workloads/rgb_to_grey/workload.yaml", "--core", "cortex-m55",
+                                     "--with", "pipeline=modulo", "--vary", "vectorize=4,8"})["results"];
+  for (const json& result : results) EXPECT_EQ(result["verified"], "passed");
+}
+
 TEST(Compare, RanksByElementOnlyWhereElementsAreKnown) {
   const TemporaryDirectory folder;
   const std::string slow = folder.write("slow.s", "fmul d0, d0, d1");

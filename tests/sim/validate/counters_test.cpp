@@ -48,8 +48,8 @@ const std::vector<std::string> layouts{
     "1234567\t\tcycles\t520000\t100.00\t\t",
     "1234567  cycles 520000 100.00  ",
     "1234567,,armv8_pmuv3_0/event=0x11,period=9/u,520000,100.00,,",
-    "1.000100000,1000000,,cycles,9,100.00,,\n2.000200000,234567,,cycles,9,100.00,,\nsummary,1234567,,cycles,"
-    "9,100.00,,",
+    ("1.000100000,1000000,,cycles,9,100.00,,\n2.000200000,234567,,cycles,9,100.00,,\nsummary,1234567,,cycles,"
+     "9,100.00,,"),
     "CPU0,1000000,,cycles,9,100.00,,\nCPU1,234567,,cycles,9,100.00,,",
     "S0-D0-C0,2,1000000,,cycles,9,100.00,,\nS0-D0-C1,2,234567,,cycles,9,100.00,,",
     "#  time  counts unit events\n 1.000100000   1,000,000      cycles\n 2.000200000     234,567      cycles",

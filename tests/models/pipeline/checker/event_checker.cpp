@@ -112,9 +112,8 @@ struct Value {
 /// Cycles from a value being ready to the earliest start of this reader.
 Cycle transit(const Replay& replay, const Value& value, const Life& reader, const RegisterUse& read) {
   const ReadTiming timing = reader.timing.read_of(read.role, read.operand);
-  Cycle cycles = 0;
-  cycles += replay.core.crossing[value.region][reader.timing.region];
-  if ((timing.from >> value.region & 1U) != 0) cycles -= timing.late;
+  const int late = (timing.from >> value.region & 1U) != 0 ? timing.late : 0;
+  Cycle cycles = replay.core.crossing[value.region][reader.timing.region] - late;
   const GroupedStructure* grouped = replay.core.grouped.get();
   if (grouped != nullptr && replay.lives[value.producer].event.side != reader.event.side &&
       (grouped->same_on_both_sides >> value.region & 1U) == 0) {
