@@ -5,3 +5,6 @@ cmake --build build-sanitize --parallel "$(nproc)" --target "$1"
 export ASAN_SYMBOLIZER_PATH=/usr/bin/llvm-symbolizer-22 UBSAN_OPTIONS=print_stacktrace=1
 # LLVM's library is not instrumented, so memory that its headers poison would stay poisoned.
 export ASAN_OPTIONS=allow_user_poisoning=0
+# SystemC's switch between coroutines discards the fake stack that this check keeps locals on.
+ASAN_OPTIONS+=:detect_stack_use_after_return=0
+export LSAN_OPTIONS=suppressions=$PWD/scripts/leaks.supp:print_suppressions=0
