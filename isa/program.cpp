@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "isa/clang.h"
 #include "isa/decoder.h"
 #include "isa/mc/assembly.h"
 #include "isa/support/files.h"
@@ -40,13 +41,8 @@ std::string assembly_text(const std::filesystem::path& path, const Target& targe
                           std::span<const std::string> flags) {
   std::string text = read_text(path);
   if (path.extension() != ".S") return text;
-  Command command;
-  command.arguments = clang_target_flags(target);
-  command.arguments.insert(command.arguments.begin(), require_program("clang-22", "clang-22"));
-  command.arguments.insert(command.arguments.end(), flags.begin(), flags.end());
-  command.arguments.insert(command.arguments.end(),
-                           {"-E", "-C", "-x", "assembler-with-cpp", "--", path.string()});
-  return run_or_throw(command);
+  return run_or_throw(
+      clang_command(target, path, {{flags.begin(), flags.end()}, {"-E", "-C", "-x", "assembler-with-cpp"}}));
 }
 
 }  // namespace

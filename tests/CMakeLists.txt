@@ -10,9 +10,6 @@ target_compile_options(portent_test_support PUBLIC -O0)
 # One program per source folder, from the folder of the same name here.
 function(portent_tests name folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   add_executable(${name}_tests ${sources} main.cpp)
   target_link_libraries(${name}_tests PRIVATE portent_test_support ${ARGN} LLVM)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES

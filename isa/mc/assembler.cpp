@@ -1,3 +1,5 @@
+#include "isa/mc/assembler.h"
+
 #include <fmt/format.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/ADT/StringExtras.h>
@@ -12,68 +14,43 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <algorithm>
-#include <array>
-#include <filesystem>
 #include <set>
 #include <utility>
 
 #include "isa/arch/names.h"
-#include "isa/mc/assembly.h"
 #include "isa/mc/expansion_budget.h"
 #include "isa/mc/forwarding_parser.h"
+#include "isa/mc/gnu_thumb.h"
 #include "isa/mc/source_map.h"
+#include "isa/support/rehearsal.h"
 
 namespace portent {
 namespace {
 
-struct Failure {
-  SourceLocation location;
-  std::string message;
-  std::string statement;  ///< empty where no one statement is at fault
-};
-
-/// GNU as reads "add.w r0, r1" as "add.w r0, r0, r1"; LLVM refuses several such Thumb forms.
-void repeat_omitted_destination(llvm::StringRef mnemonic, llvm::AsmLexer& lexer) {
-  if (!is_any(mnemonic, "add*.w sub*.w orn*.w rsb*.w mul*.w")) return;
-  std::array<llvm::AsmToken, 32> ahead;
-  const std::size_t count = lexer.peekTokens(ahead);
-  if (count < 2 || ahead[0].isNot(llvm::AsmToken::Comma)) return;
-  for (std::size_t n = 1; n + 1 < count && ahead[n].isNot(llvm::AsmToken::EndOfStatement); ++n) {
-    if (ahead[n].is(llvm::AsmToken::Comma) &&
-        !is_any(ahead[n + 1].getString().lower(), "lsl lsr asr ror rrx"))
-      return;
-  }
-  const llvm::AsmToken destination = lexer.getTok();
-  lexer.UnLex(ahead[0]);
-  lexer.UnLex(destination);
-}
-
-/// GNU as takes ".w" on Thumb instructions that have no narrow form, and a bare size on a 64-bit move.
-llvm::StringRef llvm_spelling(llvm::StringRef mnemonic) {
-  if (mnemonic == "vmov.64") return "vmov.f64";
-  const bool only_wide = is_any(mnemonic, "ubfx*.w sbfx*.w bfi*.w bfc*.w ldrd*.w strd*.w movw*.w movt*.w") ||
-                         is_any(mnemonic, "mla*.w mls*.w um*.w sm*.w udiv*.w sdiv*.w pkh*.w");
-  return only_wide ? mnemonic.drop_back(2) : mnemonic;
-}
-
 /// Sees each statement before the target's parser does, to note where its bytes go and to enforce limits.
 class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer {
  public:
-  Observer(const Machine& machine, llvm::MCAsmParser& parser)
-      : ForwardingParser(machine, parser), map_(parser.getSourceManager()), budget_(parser) {
+  Observer(const Machine& machine, llvm::MCAsmParser& parser, Rehearsal* rehearsal)
+      : ForwardingParser(machine, parser),
+        map_(parser.getSourceManager()),
+        budget_(parser),
+        rehearsal_(rehearsal) {
     parser.setTargetParser(*this);
     parser.getLexer().setCommentConsumer(this);
+    if (rehearsal != nullptr)
+      rehearsal->place = [this] { return to_string(map_.enter(getParser(), getTok().getLoc())); };
+  }
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  ~Observer() override {
+    if (rehearsal_ != nullptr) rehearsal_->place = nullptr;
   }
 
   using ForwardingParser::parseInstruction;
   bool parseInstruction(llvm::ParseInstructionInfo& info, llvm::StringRef name, llvm::SMLoc place,
                         llvm::OperandVector& operands) override {
     if (!begin_statement(place, true)) return stop();
-    if (getSTI().getTargetTriple().isThumb()) {
-      repeat_omitted_destination(name, getLexer());
-      name = llvm_spelling(name);
-    }
+    if (getSTI().getTargetTriple().isThumb()) name = respell_gnu_thumb(name, getLexer());
     return ForwardingParser::parseInstruction(info, name, place, operands);
   }
 
@@ -128,7 +105,7 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
     if (failure_->location.line == 0) failure_->location.line = location_.line;
   }
 
-  const std::optional<Failure>& failure() const { return failure_; }
+  const std::optional<AssemblyFailure>& failure() const { return failure_; }
 
   /// Once the object is written, and so laid out.
   void fill(Assembly& assembly, const llvm::MCAssembler& layout) {
@@ -156,6 +133,7 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
   /// False if assembly must stop.
   bool begin_statement(llvm::SMLoc place, bool is_code) {
     if (failure_) return false;
+    if (rehearsal_ != nullptr) rehearsal_->begin_step();
     location_ = map_.enter(getParser(), place);
     place_markers(place, is_code);
     statements_.emplace_back(getStreamer().getCurrentFragment(),
@@ -191,6 +169,7 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
 
   SourceMap map_;
   ExpansionBudget budget_;
+  Rehearsal* rehearsal_;
   SourceLocation location_;
   std::string_view definition_;
   std::set<const char*> comments_seen_;
@@ -198,18 +177,19 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
   std::vector<std::pair<const llvm::MCFragment*, Placement>> statements_;
   std::vector<std::pair<const llvm::MCFragment*, Marker>> markers_;
   std::map<std::string, std::string, std::less<>> numeric_labels_;
-  std::optional<Failure> failure_;
+  std::optional<AssemblyFailure> failure_;
   bool explaining_ = false;
 };
 
-std::optional<Failure> try_assemble(Assembly& assembly, std::string_view text, const std::string& file,
-                                    const Target& target, const std::vector<std::string>& include_directories,
-                                    bool line_table) {
-  const Machine& machine = machine_for(target);
+}  // namespace
+
+std::optional<AssemblyFailure> try_assemble(const AssemblyJob& job, Assembly& assembly,
+                                            Rehearsal* rehearsal) {
+  const Machine& machine = machine_for(job.target);
   const llvm::Target& backend = *machine.backend;
   llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(text, file), {});
-  sources.setIncludeDirs(include_directories);
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBufferCopy(job.text, job.file), {});
+  sources.setIncludeDirs(job.include_directories);
   Observer* listener = nullptr;
   sources.setDiagHandler([](const llvm::SMDiagnostic& diagnostic,
                             void* to) { (*static_cast<Observer**>(to))->diagnose(diagnostic); },
@@ -224,8 +204,8 @@ std::optional<Failure> try_assemble(Assembly& assembly, std::string_view text, c
       [&](const llvm::SMDiagnostic& diagnostic, auto&&...) { listener->diagnose(diagnostic); });
   const std::unique_ptr<llvm::MCObjectFileInfo> sections(backend.createMCObjectFileInfo(context, false));
   context.setObjectFileInfo(sections.get());
-  context.setGenDwarfForAssembly(line_table);
-  if (line_table) context.setGenDwarfRootFile(file, text);
+  context.setGenDwarfForAssembly(job.line_table);
+  if (job.line_table) context.setGenDwarfRootFile(job.file, job.text);
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream out(object);
@@ -238,60 +218,14 @@ std::optional<Failure> try_assemble(Assembly& assembly, std::string_view text, c
       *machine.subtarget));
   const std::unique_ptr<llvm::MCAsmParser> parser(
       llvm::createMCAsmParser(sources, context, *streamer, *machine.syntax));
-  Observer observer(machine, *parser);
+  Observer observer(machine, *parser, rehearsal);
   listener = &observer;
 
   if (parser->Run(false) || observer.failure())
-    return observer.failure().value_or(Failure{{file}, "does not assemble", ""});
+    return observer.failure().value_or(AssemblyFailure{{job.file}, "does not assemble", ""});
   observer.fill(assembly, static_cast<llvm::MCObjectStreamer&>(*streamer).getAssembler());
   assembly.object = object.str();
   return std::nullopt;
-}
-
-bool assembles_alone(const std::string& statement, const Target& target) {
-  Assembly unused;
-  return !try_assemble(unused, statement, "", target, {}, false);
-}
-
-std::optional<Architecture> other_architecture_of(const std::string& statement, Architecture ours) {
-  if (assembles_alone(statement, most_capable_target(ours))) return std::nullopt;
-  for (const Architecture other : {Architecture::aarch64, Architecture::thumb, Architecture::systemz}) {
-    if (other != ours && assembles_alone(statement, most_capable_target(other))) return other;
-  }
-  return std::nullopt;
-}
-
-std::string explain(Failure failure, const Target& target) {
-  if (failure.statement.empty()) return failure.message;
-  std::ranges::replace(failure.statement, '\t', ' ');
-  if (llvm::StringRef missing = failure.message; missing.consume_front("instruction requires:")) {
-    if (assembles_alone(failure.statement, target)) {
-      return fmt::format("'{}' needs {}, which an earlier .arch or .cpu turns off; remove that directive",
-                         failure.statement, missing.trim().upper());
-    }
-    return fmt::format("'{}' needs {}, which {} lacks; choose another core with --core", failure.statement,
-                       missing.trim().upper(), target.name);
-  }
-  if (const auto other = other_architecture_of(failure.statement, target.architecture)) {
-    return fmt::format("'{}' is {} code, but {} runs {}; choose another core with --core", failure.statement,
-                       to_string(*other), target.name, to_string(target.architecture));
-  }
-  return fmt::format("'{}' is not valid {} assembly: {}", failure.statement, to_string(target.architecture),
-                     failure.message);
-}
-
-}  // namespace
-
-Assembly run_assembler(std::string_view text, const std::string& file, const Target& target,
-                       std::span<const std::string> include_directories, bool line_table) {
-  std::vector<std::string> directories = {std::filesystem::path(file).parent_path().string()};
-  directories.insert(directories.end(), include_directories.begin(), include_directories.end());
-  Assembly assembly;
-  if (const std::optional<Failure> failure =
-          try_assemble(assembly, text, file, target, directories, line_table)) {
-    throw Error(failure->location, explain(*failure, target));
-  }
-  return assembly;
 }
 
 }  // namespace portent

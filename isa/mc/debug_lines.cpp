@@ -1,9 +1,9 @@
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
-#include <llvm/Support/CrashRecoveryContext.h>
 
 #include <algorithm>
 
 #include "isa/mc/elf_image.h"
+#include "isa/support/llvm_guard.h"
 
 namespace portent {
 namespace {
@@ -41,10 +41,7 @@ std::vector<LineEntry> read_debug_lines(const llvm::object::ObjectFile& object,
                                         const std::map<std::uint64_t, std::uint64_t>& bases) {
   // Damaged debug information costs only the source lines, even where it crashes LLVM's reader.
   std::vector<LineEntry> lines;
-  const bool guarded_already = llvm::CrashRecoveryContext::GetCurrent() != nullptr;
-  llvm::CrashRecoveryContext::Enable();
-  llvm::CrashRecoveryContext().RunSafely([&] { lines = read_tables(object, bases); });
-  if (!guarded_already) llvm::CrashRecoveryContext::Disable();
+  guard_llvm([&] { lines = read_tables(object, bases); });
   return lines;
 }
 

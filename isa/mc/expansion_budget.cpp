@@ -26,13 +26,6 @@ std::string too_much_text() {
       max_expanded_bytes >> 20, max_expansions);
 }
 
-/// Nothing is charged between a macro and one that it opens with, so its argument could grow unseen.
-bool opens_with_itself(llvm::StringRef definition) {
-  const auto [header, body] = definition.split('\n');
-  const llvm::StringRef name = llvm::getToken(llvm::getToken(header).second, " \t,").first;
-  return !name.empty() && llvm::getToken(body).first == name;
-}
-
 }  // namespace
 
 std::string_view expansion_body(std::string_view text) {
@@ -85,7 +78,6 @@ std::uint64_t ExpansionBudget::peek_count() {
 
 std::optional<std::string> ExpansionBudget::charge_directive(std::string_view directive,
                                                              std::string_view text) {
-  if (directive == ".macro" && opens_with_itself(text)) return "this macro invokes itself without end";
   if (is_any(directive, ".rep .rept")) {
     const std::uint64_t count = peek_count();
     expanded_ += count;  // Even an empty body takes time to repeat.

@@ -30,12 +30,9 @@ SourceLocation whole_file(const fs::path& path) { return {path == "-" ? "<stdin>
   throw Error(whole_file(path), fmt::format("cannot {}: {}", action, reason));
 }
 
-fs::path make_temporary_directory() {
+fs::path unused_temporary_path() {
   llvm::SmallString<128> path;
-  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("portent", path)) {
-    throw Error("cannot create a temporary folder: " + error.message() + "; check TMPDIR");
-  }
-  fs::permissions(path.c_str(), fs::perms::owner_all);
+  llvm::sys::fs::createUniquePath("portent-%%%%%%%%%%%%", path, true);
   return fs::absolute(path.c_str());
 }
 
@@ -88,6 +85,7 @@ AtomicFile::AtomicFile(fs::path path) : path_(std::move(path)) {
   }
   stream_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
   if (!stream_) fail_on(path_, "write");
+  if (!draft_.empty() && fs::exists(path_)) fs::permissions(draft_, fs::status(path_).permissions());
 }
 
 AtomicFile::~AtomicFile() {
@@ -107,7 +105,12 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
-TemporaryDirectory::TemporaryDirectory() : path_(make_temporary_directory()), cleanup_(path_) {}
+// Made after it is registered, so that no signal can come between the two.
+TemporaryDirectory::TemporaryDirectory() : path_(unused_temporary_path()), cleanup_(path_) {
+  if (const auto error = llvm::sys::fs::create_directory(path_.native(), false, llvm::sys::fs::owner_all)) {
+    throw Error("cannot create a temporary folder: " + error.message() + "; check TMPDIR");
+  }
+}
 
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;

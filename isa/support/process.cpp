@@ -6,9 +6,7 @@
 #include <llvm/Support/Program.h>
 #include <poll.h>
 #include <spdlog/spdlog.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,6 +16,7 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "isa/support/child.h"
 #include "isa/support/cleanup.h"
 #include "isa/support/error.h"
 #include "isa/support/memory_file.h"
@@ -27,9 +26,14 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// A program that prints without end stops here.
-constexpr rlim_t max_output_bytes = rlim_t{1} << 30;
 constexpr std::size_t max_quoted_diagnostics = 4000;
+
+void lower_limit(int resource, rlim_t most) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  limit.rlim_cur = std::min(limit.rlim_cur, most);
+  setrlimit(resource, &limit);
+}
 
 }  // namespace
 
@@ -42,14 +46,10 @@ struct Process::State {
   Clock::time_point deadline;
   std::optional<SignalCleanup> cleanup;
 
-  [[noreturn]] void become(Command command, pid_t parent) const {
+  [[noreturn]] void become(Command command) const {
     setpgid(0, 0);
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) _exit(127);
-    const rlimit no_core{0, 0};
-    const rlimit bounded{max_output_bytes, max_output_bytes};
-    setrlimit(RLIMIT_CORE, &no_core);
-    setrlimit(RLIMIT_FSIZE, &bounded);
+    lower_limit(RLIMIT_FSIZE, command.file_limit);
+    lower_limit(RLIMIT_DATA, command.memory_limit);
     dup2(input.descriptor(), STDIN_FILENO);
     dup2(output.descriptor(), STDOUT_FILENO);
     dup2(errors.descriptor(), STDERR_FILENO);
@@ -65,8 +65,7 @@ struct Process::State {
   }
 
   bool ends_in_time() const {
-    pollfd end{static_cast<int>(syscall(SYS_pidfd_open, child, 0)), POLLIN, 0};
-    check(end.fd >= 0, "pidfd_open needs Linux 5.3");
+    pollfd end{open_end_of(child), POLLIN, 0};
     int ready = 0;
     do {
       const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now()).count();
@@ -78,9 +77,7 @@ struct Process::State {
 
   int reap() {
     ::kill(-child, SIGKILL);
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-    }
+    const int status = await_child(child);
     cleanup.reset();
     return status;
   }
@@ -90,10 +87,8 @@ Process::Process(const Command& command) : state_(std::make_unique<State>()) {
   spdlog::debug("running {}", fmt::join(command.arguments, " "));
   state_->input.fill(command.input);
   state_->deadline = Clock::now() + command.time_limit;
-  const pid_t parent = getpid();
-  state_->child = fork();
-  if (state_->child == 0) state_->become(command, parent);
-  if (state_->child < 0) throw Error("cannot start " + command.arguments.at(0) + ": " + std::strerror(errno));
+  state_->child = fork_child(SIGKILL);
+  if (state_->child == 0) state_->become(command);
   setpgid(state_->child, state_->child);
   state_->cleanup.emplace(-state_->child, SIGKILL);
 }
@@ -120,16 +115,27 @@ ProcessResult Process::wait() {
 
 ProcessResult run_process(const Command& command) { return Process(command).wait(); }
 
-std::string run_or_throw(const Command& command) {
-  ProcessResult result = run_process(command);
-  if (result.succeeded()) return std::move(result.output);
+std::string explain_failure(const Command& command, const ProcessResult& result) {
   const std::string program = std::filesystem::path(command.arguments.at(0)).filename();
-  if (result.timed_out) {
-    throw Error(fmt::format("{} did not finish within {} s", program, command.time_limit.count()));
+  const llvm::StringRef errors = result.errors;
+  if (result.timed_out)
+    return fmt::format("{} did not finish within {} s", program, command.time_limit.count());
+  if (result.output.size() >= command.file_limit) {
+    return fmt::format("{} wrote more than the limit of {} MiB", program, command.file_limit >> 20);
+  }
+  if (errors.starts_with("LLVM ERROR: out of memory") && command.memory_limit != Command::unlimited) {
+    return fmt::format("{} ran out of memory, of which it may use {} MiB", program,
+                       command.memory_limit >> 20);
   }
   const std::string ending = result.signal != 0 ? fmt::format(" ({})", strsignal(result.signal)) : "";
-  const llvm::StringRef diagnostics = llvm::StringRef(result.errors).take_front(max_quoted_diagnostics);
-  throw Error(fmt::format("{} failed{}:\n{}", program, ending, diagnostics.rtrim().str()));
+  return fmt::format("{} failed{}:\n{}", program, ending,
+                     errors.take_front(max_quoted_diagnostics).rtrim().str());
+}
+
+std::string run_or_throw(const Command& command) {
+  ProcessResult result = run_process(command);
+  if (!result.succeeded()) throw Error(explain_failure(command, result));
+  return std::move(result.output);
 }
 
 std::optional<std::filesystem::path> find_program(std::string_view name) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -12,12 +13,16 @@ namespace portent {
 
 /// An outside program, run from an argument list and never through a shell.
 struct Command {
+  static constexpr std::uint64_t unlimited = ~std::uint64_t{0};
+
   std::vector<std::string> arguments;
   std::string input;
   std::chrono::seconds time_limit{120};
   std::vector<std::string> environment;  ///< NAME=VALUE, added to ours
   std::filesystem::path directory;       ///< empty: ours
   std::vector<int> inherited_descriptors;
+  std::uint64_t file_limit = std::uint64_t{1} << 30;  ///< bytes in its standard output, or any file it writes
+  std::uint64_t memory_limit = unlimited;
 };
 
 struct ProcessResult {
@@ -48,6 +53,9 @@ class Process {
 };
 
 ProcessResult run_process(const Command& command);
+
+/// Why the program did not succeed: the limit that it passed, or its diagnostics.
+std::string explain_failure(const Command& command, const ProcessResult& result);
 
 /// The standard output of a program that must succeed; otherwise an Error with its diagnostics.
 std::string run_or_throw(const Command& command);

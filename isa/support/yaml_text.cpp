@@ -161,6 +161,11 @@ YamlNode parse_yaml(std::string_view text, const std::string& file) {
   if (text.size() > max_yaml_bytes) {
     throw Error({file}, fmt::format("larger than the limit of {} MiB", max_yaml_bytes >> 20));
   }
+  // yaml-cpp scans all of a bracketed value before it reports any of it, at 250 bytes for each of these.
+  const auto opens_value = [](char letter) { return letter == ',' || letter == '[' || letter == '{'; };
+  if (std::cmp_greater(std::ranges::count_if(text, opens_value), 2 * max_yaml_values)) {
+    throw Error({file}, fmt::format("more than the limit of {} values", max_yaml_values));
+  }
   std::istringstream stream{std::string(text)};
   TreeBuilder builder(file);
   try {

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -20,8 +19,7 @@ constexpr std::int64_t max_address = std::int64_t{1} << 48;
 InOrderFetch parse_fetch(const YamlNode& node) {
   node.allow_keys({"bytes", "depth", "queue"});
   InOrderFetch fetch;
-  fetch.bytes = node.integer_or("bytes", fetch.bytes, 4, 64);
-  if (!std::has_single_bit(fetch.bytes)) node.at("bytes").fail("bytes must be a power of two");
+  fetch.bytes = parse_power_of_two(node, "bytes", fetch.bytes, 4, 64);
   fetch.depth = node.integer_or("depth", fetch.depth, 1, max_fetch_depth);
   fetch.queue = node.integer_or("queue", fetch.queue, 1, max_fetch_queue);
   return fetch;
@@ -69,8 +67,7 @@ InOrderMemory parse_memory(const YamlNode& node) {
   memory.data = parse_placement(node.find("data"));
   memory.itcm = parse_range(node.find("itcm"));
   memory.dtcm = parse_range(node.find("dtcm"));
-  memory.banks = node.integer_or("banks", 1, 1, max_tcm_banks);
-  if (!std::has_single_bit(memory.banks)) node.at("banks").fail("banks must be a power of two");
+  memory.banks = parse_power_of_two(node, "banks", 1, 1, max_tcm_banks);
   memory.store_hazard = node.integer_or("store_hazard", 0, 0, max_penalty);
   memory.store_to_load = node.integer_or("store_to_load", 0, 0, max_penalty);
   memory.unaligned_penalty = node.integer_or("unaligned_penalty", 0, 0, max_penalty);

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "isa/support/error.h"
+#include "models/description/port_bound.h"
 #include "models/description/sections.h"
 
 namespace portent {
@@ -25,9 +26,8 @@ void read(const YamlNode& node, std::string_view key, unsigned& figure, unsigned
 /// Every port of the ports and groups that are listed.
 PortMask parse_ports(const YamlNode& node, const CoreDescription& core) {
   PortMask ports = 0;
-  for (const std::string& word : node.as_words()) {
-    for (const PortMask choice : core.port_groups[core.port_group_index(word, node)].choices) ports |= choice;
-  }
+  for (const std::string& word : node.as_words())
+    ports |= ports_of(core.port_groups[core.port_group_index(word, node)]);
   return ports;
 }
 
@@ -115,10 +115,7 @@ void parse_store_forwarding(const YamlNode& node, StoreForwarding& forwarding) {
 }
 
 unsigned parse_block_bytes(const YamlNode& node, std::string_view key) {
-  const auto bytes = static_cast<unsigned>(node.integer_or(key, 0, 0, 4096));
-  if (bytes != 0 && !std::has_single_bit(bytes))
-    node.at(key).fail(fmt::format("{} must be a power of two", key));
-  return bytes;
+  return parse_power_of_two(node, key, 0, 0, 4096);
 }
 
 void parse_misalignment(const YamlNode& node, Misalignment& misalignment) {

@@ -4,13 +4,13 @@
 #include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
-#include <bit>
 #include <set>
 #include <utility>
 
 #include "models/description/formula.h"
 #include "models/description/rule_index.h"
 #include "models/description/sections.h"
+#include "models/description/units.h"
 
 namespace portent {
 namespace {
@@ -19,18 +19,12 @@ constexpr std::size_t max_port_groups = 255;
 constexpr std::size_t max_fusions = 16;
 constexpr std::size_t max_memory_levels = 8;
 constexpr std::size_t max_formula_names = 200;
+constexpr double max_patterns = 200'000;
 constexpr std::size_t max_rules = 20'000;
 constexpr std::uint64_t max_cache_lines = 1 << 24;
 
 void check_count(const YamlNode& node, std::size_t count, std::size_t limit) {
   if (count > limit) node.fail(fmt::format("'{}' has {} entries; the limit is {}", node.key, count, limit));
-}
-
-unsigned power_of_two(const YamlNode& map, std::string_view key, unsigned absent, unsigned least,
-                      unsigned most) {
-  const auto value = static_cast<unsigned>(map.integer_or(key, absent, least, most));
-  if (!std::has_single_bit(value)) map.at(key).fail(fmt::format("'{}' must be a power of two", key));
-  return value;
 }
 
 Target parse_target(const YamlNode& node, const std::string& name) {
@@ -40,7 +34,7 @@ Target parse_target(const YamlNode& node, const std::string& name) {
       .name = name,
       .cpu = node.at("cpu").as_text(),
       .features = node.or_null("features").as_words(),
-      .vector_bits = power_of_two(node, "vector_bits", 128, 128, 2048)};
+      .vector_bits = parse_power_of_two(node, "vector_bits", 128, 128, 2048)};
   for (const std::string& feature : target.features) {
     if (feature.front() != '+' && feature.front() != '-') {
       node.at("features").fail(fmt::format("write the feature as '+{0}' or '-{0}'", feature));
@@ -118,7 +112,7 @@ MemoryLevel parse_memory_level(const YamlNode& node) {
   }
   level.capacity_bytes = node.integer_or("capacity_kib", 0, 0, 4 << 20) * 1024;
   level.ways = node.integer_or("ways", 8, 1, 128);
-  level.line_bytes = power_of_two(node, "line_bytes", 64, 4, 4096);
+  level.line_bytes = parse_power_of_two(node, "line_bytes", 64, 4, 4096);
   level.latency = node.at("latency").as_integer(0, 4000);
   level.bytes_per_cycle = node.integer_or("bytes_per_cycle", 64, 1, 4096);
   const std::uint64_t lines = level.capacity_bytes / level.line_bytes;
@@ -164,6 +158,25 @@ void parse_sections(const YamlNode& document, CoreDescription& core) {
   }
 }
 
+/// Each choice of a pattern's braces is compiled as a pattern of its own.
+void check_pattern_count(const YamlNode& document) {
+  double patterns = 0;
+  const auto count = [&](const YamlNode& node) {
+    for (const std::string& pattern : node.as_words()) {
+      double choices = 1;
+      for (const llvm::StringRef group : llvm::split(pattern, '}')) choices *= group.count(',') + 1;
+      patterns += choices;
+    }
+    if (patterns > max_patterns)
+      node.fail(fmt::format("more than {} opcode patterns, once braces are expanded", max_patterns));
+  };
+  for (const YamlNode& rule : document.or_null("rules").as_list()) count(rule.or_null("opcodes"));
+  for (const YamlNode& fusion : document.or_null("fusions").as_list()) {
+    count(fusion.or_null("first"));
+    count(fusion.or_null("second"));
+  }
+}
+
 void parse_rules(const YamlNode& list, CoreDescription& core) {
   check_count(list, list.as_list().size(), max_rules);
   std::set<std::string_view> names;
@@ -195,6 +208,7 @@ CoreDescription parse_description(YamlNode document) {
   core.dispatch_width = root.at("dispatch_width").as_integer(1, 64);
   parse_ports(root, core);
   parse_forwarding(root.or_null("forwarding"), core);
+  check_pattern_count(root);
   parse_fusions(root.or_null("fusions"), core);
   parse_outer_memory(root.or_null("outer_memory"), core);
   parse_formula_names(root, core);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string_view>
 
 namespace portent {
 
@@ -21,6 +22,10 @@ struct CacheShape {
   unsigned outstanding_misses = 16;
   unsigned prefetch_distance = 0;  ///< lines ahead of a strided stream; 0 is no prefetcher
 };
+
+/// 0 is taken too, where `least` allows it.
+unsigned parse_power_of_two(const YamlNode& map, std::string_view key, unsigned absent, unsigned least,
+                            unsigned most);
 
 /// A null pointer gives the defaults.
 PredictorShape parse_predictor(const YamlNode* node);

@@ -12,6 +12,7 @@
 #include <map>
 #include <optional>
 
+#include "isa/clang.h"
 #include "isa/support/error.h"
 #include "isa/support/files.h"
 #include "isa/support/process.h"
@@ -64,17 +65,15 @@ BuildSettings settings_from(std::span<const std::string> flags) {
 }
 
 std::string run_clang(SourceModule& source, const std::string& language, const Target& target) {
-  Command command{.arguments = {require_program("clang-22", "clang-22")}};
-  llvm::append_range(command.arguments, clang_target_flags(target));
-  llvm::append_values(command.arguments, "-O3", "-gline-tables-only", "-fdebug-compilation-dir=.");
-  llvm::append_range(command.arguments, source.flags);
-  const std::string path =
-      source.file.starts_with('-') || source.file.starts_with('@') ? "./" + source.file : source.file;
-  llvm::append_values(command.arguments, "-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists",
-                      "-emit-llvm", "-c", "-o", "-", "-x", language, path);
+  const Command command = clang_command(target, source.file,
+                                        {{"-O3", "-gline-tables-only", "-fdebug-compilation-dir=."},
+                                         source.flags,
+                                         {"-Xclang", "-disable-llvm-passes", "-Xclang", "-emit-llvm-uselists",
+                                          "-emit-llvm", "-c", "-x", language}});
   ProcessResult result = run_process(command);
   source.diagnostics = llvm::StringRef(result.errors).rtrim().str();
   if (!result.succeeded()) {
+    if (result.status != 1) throw Error({source.file}, explain_failure(command, result));
     const bool lacks_library = target.architecture == Architecture::thumb &&
                                source.diagnostics.find(".h' file not found") != std::string::npos;
     throw Error(

@@ -1,6 +1,7 @@
 #include "sim/codegen/llvm_host.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DiagnosticInfo.h>
@@ -9,16 +10,15 @@
 #include <llvm/IRReader/IRReader.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <algorithm>
-#include <exception>
 #include <vector>
 
 #include "isa/support/error.h"
+#include "isa/support/llvm_guard.h"
 
 namespace portent {
 namespace {
@@ -59,14 +59,6 @@ void restore_options(std::size_t count) {
   for (const std::string& setting : options_in_force) apply_option(setting);
 }
 
-unsigned guard_depth = 0;
-std::string fatal_reason;
-
-void leave_llvm(void* /*user*/, const char* reason, bool /*crash_report*/) {
-  fatal_reason = reason;
-  llvm::CrashRecoveryContext::GetCurrent()->HandleExit(1);
-}
-
 unsigned module_flag(const llvm::Module& module, llvm::StringRef name) {
   return llvm::mdconst::extract<llvm::ConstantInt>(module.getModuleFlag(name))->getZExtValue();
 }
@@ -74,28 +66,11 @@ unsigned module_flag(const llvm::Module& module, llvm::StringRef name) {
 }  // namespace
 
 void run_guarded(const std::string& file, const std::function<void()>& work) {
-  if (guard_depth++ == 0) {
-    register_back_ends();
-    llvm::CrashRecoveryContext::Enable();
-    llvm::install_fatal_error_handler(leave_llvm);
-  }
-  fatal_reason = "it crashed";
+  register_back_ends();
   const std::size_t option_count = options_in_force.size();
-  std::exception_ptr thrown;
-  const bool finished = llvm::CrashRecoveryContext().RunSafely([&] {
-    try {
-      work();
-    } catch (...) {
-      thrown = std::current_exception();
-    }
-  });
-  restore_options(option_count);
-  if (--guard_depth == 0) {
-    llvm::remove_fatal_error_handler();
-    llvm::CrashRecoveryContext::Disable();
-  }
-  if (thrown) std::rethrow_exception(thrown);
-  if (!finished) throw Error({file}, "LLVM could not compile this: " + fatal_reason);
+  // A crash runs no destructor.
+  const llvm::scope_exit restore([&] { restore_options(option_count); });
+  if (const auto reason = guard_llvm(work)) throw Error({file}, "LLVM could not compile this: " + *reason);
 }
 
 ScopedOptions::ScopedOptions(std::span<const std::string> options) : outer_count_(options_in_force.size()) {

@@ -17,8 +17,7 @@ class TargetMachine;
 
 namespace portent {
 
-/// Runs `work`; a fatal error or a crash inside LLVM becomes an Error about `file`, and leaks what `work`
-/// held.
+/// Runs `work`; what guard_llvm() survives becomes an Error about `file`.
 void run_guarded(const std::string& file, const std::function<void()>& work);
 
 /// Sets LLVM's global options, each "name=value" or "name", for as long as it lives.

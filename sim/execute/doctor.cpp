@@ -5,10 +5,10 @@
 
 #include <filesystem>
 
+#include "isa/clang.h"
 #include "isa/support/files.h"
 #include "isa/support/process.h"
 #include "sim/execute/emulation.h"
-#include "sim/execute/link.h"
 #include "sim/execute/qemu.h"
 
 namespace portent {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "isa/clang.h"
 #include "isa/program.h"
 #include "isa/support/files.h"
 #include "isa/support/process.h"
@@ -59,13 +60,12 @@ ExecutableBuilder::ExecutableBuilder(Workload workload, Target target)
 std::string ExecutableBuilder::compile(const fs::path& source, std::vector<std::string> more_flags) const {
   if (source.extension() == ".o") return read_bytes(source);
   if (is_assembly(source)) return assemble_file(source, target_, workload_->flags);
-  std::vector<std::string> arguments = clang_target_flags(target_);
-  arguments.insert(arguments.begin(), {require_program("clang-22", "clang-22"), "-Qunused-arguments",
-                                       "-Wno-override-module", "-gline-tables-only", "-ffunction-sections"});
-  arguments.insert(arguments.end(), workload_->flags.begin(), workload_->flags.end());
-  std::ranges::move(more_flags, std::back_inserter(arguments));
-  arguments.insert(arguments.end(), {"-fno-lto", "-c", source, "-o", "-"});
-  return run_or_throw({arguments});
+  return run_or_throw(clang_command(
+      target_, source,
+      {{"-Qunused-arguments", "-Wno-override-module", "-gline-tables-only", "-ffunction-sections"},
+       workload_->flags,
+       std::move(more_flags),
+       {"-fno-lto", "-c"}}));
 }
 
 Executable ExecutableBuilder::build() const {

@@ -36,20 +36,24 @@ std::uint64_t HarnessPlan::frame_address(const CallFrame& frame) const {
   return llvm::alignDown(stack_.end() - stack_headroom - frame.bytes.size(), 64);
 }
 
-void HarnessPlan::add_calls(const CallInputs& inputs, unsigned rounds, unsigned calls) {
+HarnessPlan::CallSteps HarnessPlan::prepare_call(const CallInputs& inputs, std::uint64_t result_bytes) {
   if (!inputs.memory.empty()) steps_ += encode({portent_map, inputs.address, inputs.memory.size()});
   const std::uint64_t frame = frame_address(inputs.frame);
-  const std::string set_buffers = load(inputs.address, inputs.memory);
-  const std::string call =
-      load(frame, inputs.frame.bytes) + encode({portent_call, frame, 0, executable_.function_address});
-  for (unsigned round = 0; round < rounds; ++round) {
-    steps_ += set_buffers;
-    for (unsigned i = 0; i < calls; ++i) steps_ += call;
-  }
+  // The frame first: growing the inputs after the buffers would copy those once more.
+  const std::string set_frame = load(frame, inputs.frame.bytes);
+  return {load(inputs.address, inputs.memory),
+          set_frame + encode({portent_call, frame, result_bytes, executable_.function_address})};
+}
+
+void HarnessPlan::add_calls(const CallInputs& inputs, unsigned rounds, unsigned calls) {
+  const auto [set_buffers, call] = prepare_call(inputs, 0);
+  const std::string repeat = encode({portent_repeat, 0, call.size(), calls - 1});
+  for (unsigned round = 0; round < rounds; ++round) steps_.append(set_buffers).append(call).append(repeat);
 }
 
 void HarnessPlan::add_recorded_call(const CallInputs& inputs) {
-  add_calls(inputs, 1, 1);
+  const auto [set_buffers, call] = prepare_call(inputs, sizeof(PortentResult));
+  steps_.append(set_buffers).append(call);
   if (!inputs.memory.empty()) steps_ += encode({portent_save, inputs.address, inputs.memory.size()});
 }
 

@@ -33,6 +33,12 @@ class HarnessPlan {
   }
 
  private:
+  struct CallSteps {
+    std::string set_buffers;
+    std::string call;
+  };
+
+  CallSteps prepare_call(const CallInputs& inputs, std::uint64_t result_bytes);
   std::uint64_t frame_address(const CallFrame& frame) const;
   std::string encode(const PortentStep& step) const;
   std::string load(std::uint64_t address, std::string_view bytes);

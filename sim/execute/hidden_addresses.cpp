@@ -55,8 +55,7 @@ std::optional<std::string> HiddenAddresses::warning() const {
     return "QEMU reports no addresses for mvc, xc, nc and oc, so they were worked out symbolically";
   }
   return "this QEMU reports no addresses for SVE loads and stores, so they were worked out symbolically; for "
-         "real "
-         "ones, name QEMU 10 in PORTENT_QEMU_AARCH64";
+         "real ones, name QEMU 10 in PORTENT_QEMU_AARCH64";
 }
 
 }  // namespace portent

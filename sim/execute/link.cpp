@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "isa/clang.h"
 #include "isa/support/files.h"
 #include "isa/support/process.h"
 #include "sim/execute/memory_map.h"
@@ -118,12 +119,6 @@ std::uint64_t pointer_to(const std::string& name, const SymbolTable& linked, con
 }
 
 }  // namespace
-
-std::optional<fs::path> find_picolibc() {
-  fs::path folder = "/usr/lib/picolibc/arm-none-eabi";
-  if (!fs::exists(folder)) return std::nullopt;
-  return folder;
-}
 
 Executable link_executable(std::shared_ptr<const Workload> workload, const Target& target,
                            std::span<const LinkInput> inputs) {

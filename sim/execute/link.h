@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -19,8 +18,5 @@ struct LinkInput {
 /// Links the objects with the harness, and with the target's libraries only if they are needed.
 Executable link_executable(std::shared_ptr<const Workload> workload, const Target& target,
                            std::span<const LinkInput> inputs);
-
-/// Where Debian's optional C library for Cortex-M lies, if it is installed.
-std::optional<std::filesystem::path> find_picolibc();
 
 }  // namespace portent

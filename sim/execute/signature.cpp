@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "isa/clang.h"
 #include "isa/support/error.h"
 #include "isa/support/process.h"
 
@@ -163,16 +164,11 @@ DWARFDie choose_function(llvm::DWARFContext& context, const std::filesystem::pat
 
 Signature read_signature(const std::filesystem::path& source, const std::string& function,
                          const Target& target, std::span<const std::string> flags) {
-  constexpr std::string_view kinds[] = {".c", ".cpp", ".cc", ".cxx"};
-  if (std::ranges::count(kinds, source.extension().string()) == 0) {
+  if (!is_c_or_cxx(source)) {
     throw Error({source}, "only C and C++ give a function's signature; write the workload by hand");
   }
-  std::vector<std::string> arguments = clang_target_flags(target);
-  arguments.insert(arguments.begin(), require_program("clang-22", "clang-22"));
-  arguments.insert(arguments.end(), flags.begin(), flags.end());
-  arguments.insert(arguments.end(), {"-O0", "-g", "-fstandalone-debug", "-w", "-c",
-                                     std::filesystem::absolute(source), "-o", "-"});
-  const std::string bytes = run_or_throw({arguments});
+  const std::string bytes = run_or_throw(clang_command(
+      target, source, {{flags.begin(), flags.end()}, {"-O0", "-g", "-fstandalone-debug", "-w", "-c"}}));
   auto object = llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(bytes, "object"));
   if (!object) throw Error({source}, "these flags give no object: " + llvm::toString(object.takeError()));
   const auto context = llvm::DWARFContext::create(**object);

@@ -3,19 +3,18 @@
 #include <fmt/format.h>
 #include <llvm/Support/Threading.h>
 #include <poll.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <list>
+#include <new>
 #include <vector>
 
+#include "isa/support/child.h"
 #include "isa/support/error.h"
 #include "isa/support/files.h"
 #include "isa/support/memory_file.h"
@@ -32,13 +31,10 @@ constexpr int error_status = 70;
 class Worker {
  public:
   Worker(std::size_t index, const Job& job) : index_(index) {
-    const pid_t parent = getpid();
-    process_ = fork();
-    if (process_ == 0) work(job, parent);
-    if (process_ < 0) throw Error(std::string("cannot start a worker: ") + std::strerror(errno));
+    process_ = fork_child(SIGTERM);
+    if (process_ == 0) work(job);
     cleanup_.emplace(process_, SIGTERM);
-    end_ = static_cast<int>(syscall(SYS_pidfd_open, process_, 0));
-    check(end_ >= 0, "pidfd_open needs Linux 5.3");
+    end_ = open_end_of(process_);
   }
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
@@ -46,7 +42,7 @@ class Worker {
   ~Worker() {
     if (cleanup_) {
       kill(process_, SIGTERM);  // so that it stops its own children first
-      waitpid(process_, nullptr, 0);
+      await_child(process_);
     }
     close(end_);
   }
@@ -55,8 +51,7 @@ class Worker {
   pollfd end() const { return {end_, POLLIN, 0}; }
 
   JobOutcome collect() {
-    int status = 0;
-    waitpid(process_, &status, 0);
+    const int status = await_child(process_);
     cleanup_.reset();
     if (WIFSIGNALED(status)) {
       return {JobOutcome::Kind::died,
@@ -69,13 +64,15 @@ class Worker {
   }
 
  private:
-  [[noreturn]] void work(const Job& job, pid_t parent) const {
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    if (getppid() != parent) _exit(EXIT_FAILURE);
+  [[noreturn]] void work(const Job& job) const {
+    const SignalCleanup if_orphaned(scratch_.path());
     setenv("TMPDIR", scratch_.path().c_str(), 1);
     try {
       reply_.fill(job(index_));
       _exit(0);
+    } catch (const std::bad_alloc&) {
+      reply_.fill("out of memory");
+      _exit(error_status);
     } catch (const std::exception& error) {
       reply_.fill(error.what());
       _exit(error_status);

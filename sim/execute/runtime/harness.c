@@ -16,6 +16,7 @@ int portent_run_plan(void) {
 
   struct PortentStep step;
   struct PortentResult result;
+  uint64_t repeats = 0;
   int sound = plan >= 0 && inputs >= 0 && results >= 0 && fault_file >= 0;
   for (size_t at = 0; sound && portent_read_at(plan, at, &step, sizeof step); at += sizeof step) {
     switch (step.kind) {
@@ -27,7 +28,11 @@ int portent_run_plan(void) {
         break;
       case portent_call:
         portent_invoke(step.operand, step.address, &result);
-        sound = portent_write(results, &result, sizeof result);
+        sound = step.size == 0 || portent_write(results, &result, step.size);
+        break;
+      case portent_repeat:
+        repeats = repeats < step.operand ? repeats + 1 : 0;
+        if (repeats != 0) at -= step.size + sizeof step;
         break;
       case portent_save:
         sound = portent_write(results, pointer_to(step.address), step.size);

@@ -10,11 +10,12 @@
 #define PORTENT_FAULT_FILE "portent.fault"      // one PortentFault, after a crash
 
 enum PortentStepKind {
-  portent_map,   ///< make `size` bytes at `address` usable
-  portent_load,  ///< copy `size` bytes from `operand` in the inputs file to `address`
-  portent_call,  ///< call `operand` with the frame at `address`, and write a PortentResult
-  portent_save,  ///< write `size` bytes from `address`
-  portent_main,  ///< call the driver's main, at `operand`, likewise; exit with its status
+  portent_map,     ///< make `size` bytes at `address` usable
+  portent_load,    ///< copy `size` bytes from `operand` in the inputs file to `address`
+  portent_call,    ///< call `operand` with the frame at `address`, and write `size` bytes of PortentResult
+  portent_repeat,  ///< run the last `size` bytes of steps `operand` more times; none of them is a repeat
+  portent_save,    ///< write `size` bytes from `address`
+  portent_main,    ///< call the driver's main, at `operand`, likewise; exit with its status
   portent_end,
 };
 

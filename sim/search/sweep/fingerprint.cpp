@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "isa/clang.h"
 #include "isa/support/files.h"
 #include "isa/support/process.h"
 #include "isa/support/yaml.h"

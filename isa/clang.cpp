@@ -1,0 +1,51 @@
+#include "isa/clang.h"
+
+#include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringRef.h>
+
+#include "isa/support/files.h"
+
+namespace portent {
+namespace {
+
+constexpr std::uint64_t max_clang_memory = std::uint64_t{2} << 30;
+
+}  // namespace
+
+std::vector<std::string> clang_target_flags(const Target& target) {
+  const char* cpu_flag = target.architecture == Architecture::systemz ? "-march" : "-mcpu";
+  std::vector<std::string> flags = {"--target=" + triple(target), fmt::format("{}={}", cpu_flag, target.cpu)};
+  for (const std::string& feature : target.features) {
+    llvm::append_values(flags, "-Xclang", "-target-feature", "-Xclang", feature);
+  }
+  if (const auto picolibc = find_picolibc(); picolibc && target.architecture == Architecture::thumb) {
+    llvm::append_values(flags, "-isystem", *picolibc / "include");
+  }
+  return flags;
+}
+
+Command clang_command(const Target& target, const std::filesystem::path& file,
+                      std::initializer_list<std::vector<std::string>> flags) {
+  // A crash would otherwise leave a copy of the source in the temporary folder.
+  Command command{.arguments = {require_program("clang-22", "clang-22"), "-fno-crash-diagnostics"},
+                  .file_limit = max_input_bytes,
+                  .memory_limit = max_clang_memory};
+  llvm::append_range(command.arguments, clang_target_flags(target));
+  for (const std::vector<std::string>& some : flags) llvm::append_range(command.arguments, some);
+  const bool looks_like_flag = file.native().starts_with('-') || file.native().starts_with('@');
+  llvm::append_values(command.arguments, "-o", "-", looks_like_flag ? "." / file : file);
+  return command;
+}
+
+bool is_c_or_cxx(const std::filesystem::path& file) {
+  return llvm::is_contained({".c", ".cpp", ".cc", ".cxx"}, file.extension());
+}
+
+std::optional<std::filesystem::path> find_picolibc() {
+  std::filesystem::path folder = "/usr/lib/picolibc/arm-none-eabi";
+  if (!std::filesystem::exists(folder)) return std::nullopt;
+  return folder;
+}
+
+}  // namespace portent

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace portent {
+
+/// Runs code that calls LLVM. Returns the reason if LLVM crashed, met a fatal error or took more of the
+/// processor's time than `limit`; what `work` held is then leaked. Exceptions pass through.
+std::optional<std::string> guard_llvm(const std::function<void()>& work,
+                                      std::chrono::milliseconds limit = std::chrono::seconds(120));
+
+}  // namespace portent
