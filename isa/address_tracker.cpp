@@ -113,7 +113,8 @@ struct AddressTracker::State {
       return;
     }
     for (std::uint32_t lane = 0; lane < effect.bytes / effect.element_bytes; ++lane) {
-      const std::uint64_t offset = (mix(values[effect.lane_offsets], lane) & 0xf'ffff) * effect.element_bytes;
+      const std::uint64_t offset =
+          mix(values[effect.lane_offsets], lane) % gather_elements * effect.element_bytes;
       accesses.push_back({(address + offset) & address_mask, effect.element_bytes, effect.store});
     }
   }
@@ -141,6 +142,7 @@ struct AddressTracker::State {
 
   Target target;
   std::uint64_t address_mask = 0;
+  std::uint32_t gather_elements = 1 << 20;
   std::array<std::uint64_t, max_registers + 1> values{};  ///< no_register reads as 0
   std::array<Word, remembered_words> memory;
   std::vector<std::optional<Plan>> plans;
@@ -155,6 +157,10 @@ AddressTracker::AddressTracker(const Target& target) : state_(std::make_unique<S
 }
 
 AddressTracker::~AddressTracker() = default;
+
+void AddressTracker::confine_gathers(std::uint32_t elements) {
+  state_->gather_elements = std::max(elements, 1U);
+}
 
 void AddressTracker::reset() {
   state_->memory.fill({});

@@ -23,6 +23,9 @@ class AddressTracker {
   AddressTracker& operator=(const AddressTracker&) = delete;
   ~AddressTracker();
 
+  /// A gather's lanes then fall within this many elements of its base, not a million.
+  void confine_gathers(std::uint32_t elements);
+
   /// Forgets every value.
   void reset();
 

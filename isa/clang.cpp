@@ -4,12 +4,23 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
+#include "isa/support/error.h"
 #include "isa/support/files.h"
 
 namespace portent {
 namespace {
 
 constexpr std::uint64_t max_clang_memory = std::uint64_t{2} << 30;
+
+/// Code for another vector length would run, and skip part of its data.
+void check_vector_length(const std::string& flag, const Target& target) {
+  llvm::StringRef value = flag;
+  unsigned bits = 0;
+  if (!value.consume_front("-msve-vector-bits=") || value.consumeInteger(10, bits)) return;
+  if (value == "+" ? bits <= target.vector_bits : bits == target.vector_bits) return;
+  throw Error(
+      fmt::format("{} disagrees with {}, whose vectors have {} bits", flag, target.name, target.vector_bits));
+}
 
 }  // namespace
 
@@ -27,12 +38,14 @@ std::vector<std::string> clang_target_flags(const Target& target) {
 
 Command clang_command(const Target& target, const std::filesystem::path& file,
                       std::initializer_list<std::vector<std::string>> flags) {
+  if (!std::filesystem::exists(file)) throw Error({file}, "there is no such file");
   // A crash would otherwise leave a copy of the source in the temporary folder.
   Command command{.arguments = {require_program("clang-22", "clang-22"), "-fno-crash-diagnostics"},
                   .file_limit = max_input_bytes,
                   .memory_limit = max_clang_memory};
   llvm::append_range(command.arguments, clang_target_flags(target));
   for (const std::vector<std::string>& some : flags) llvm::append_range(command.arguments, some);
+  for (const std::string& flag : command.arguments) check_vector_length(flag, target);
   const bool looks_like_flag = file.native().starts_with('-') || file.native().starts_with('@');
   llvm::append_values(command.arguments, "-o", "-", looks_like_flag ? "." / file : file);
   return command;

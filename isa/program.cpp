@@ -1,6 +1,7 @@
 #include "isa/program.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Twine.h>
 #include <llvm/BinaryFormat/Magic.h>
 
@@ -9,6 +10,7 @@
 
 #include "isa/clang.h"
 #include "isa/decoder.h"
+#include "isa/function_names.h"
 #include "isa/mc/assembly.h"
 #include "isa/support/files.h"
 #include "isa/support/process.h"
@@ -28,12 +30,26 @@ std::vector<std::string> include_directories_in(std::span<const std::string> fla
   return directories;
 }
 
-/// A pipe can be read only once, and is taken to be text.
+/// A pipe can be read only once, and is taken to be text. Throws for other kinds of code file.
 bool is_object(const std::filesystem::path& path) {
-  llvm::file_magic magic;
-  if (path.extension() == ".o") return true;
-  if (!std::filesystem::is_regular_file(path) || llvm::identify_magic(path.string(), magic)) return false;
-  return magic >= llvm::file_magic::elf && magic <= llvm::file_magic::elf_core;
+  using Magic = llvm::file_magic;
+  Magic magic;
+  if (std::filesystem::is_regular_file(path)) llvm::identify_magic(path.string(), magic);
+  const auto refuse_if = [&](bool holds, const std::string& message) {
+    if (holds) throw Error({path.string()}, message);
+  };
+  refuse_if(magic == Magic::archive, "this is a static library; take the object out of it with 'ar x'");
+  refuse_if(magic == Magic::bitcode,
+            "this is LLVM bitcode, as -flto gives; name it .bc, or build it without -flto");
+  refuse_if(
+      llvm::is_contained(
+          {Magic::macho_object, Magic::macho_executable, Magic::macho_dynamically_linked_shared_lib,
+           Magic::macho_universal_binary, Magic::coff_object, Magic::pecoff_executable},
+          magic),
+      "this is Mach-O or COFF, and only ELF is read; give the source, or build it for Linux or bare metal");
+  refuse_if(llvm::is_contained({".h", ".hpp", ".hh", ".i", ".ii"}, path.extension()),
+            "give a .c or .cpp file that includes this one, and uses its functions");
+  return path.extension() == ".o" || (magic >= Magic::elf && magic <= Magic::elf_core);
 }
 
 /// The preprocessor's -C keeps the comments, and with them the markers.
@@ -57,7 +73,12 @@ void require_decoded(std::span<const Instruction> instructions, const Target& ta
     if (!instruction.view.opcode.empty()) continue;
     const std::string place =
         instruction.location.line != 0 ? "" : fmt::format("at {:#x}: ", instruction.address);
-    throw Error(instruction.location, place + Decoder(target).explain_failure(instruction.bytes));
+    const std::string others =
+        instruction.function.empty()
+            ? ""
+            : fmt::format(". It is in '{}'; --function chooses another", source_name(instruction.function));
+    throw Error(instruction.location,
+                fmt::format("{}{}{}", place, Decoder(target).explain_failure(instruction.bytes), others));
   }
 }
 

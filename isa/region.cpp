@@ -4,7 +4,6 @@
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
-#include <map>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -12,6 +11,7 @@
 #include "isa/address_tracker.h"
 #include "isa/function_names.h"
 #include "isa/loop_finder.h"
+#include "isa/remainders.h"
 #include "isa/strides.h"
 
 namespace portent {
@@ -82,20 +82,6 @@ const Instruction* first_call(const Region& region) {
               fmt::format("loop mode cannot follow the call '{}'; run it in executed mode, from a "
                           "workload (portent init drafts one)",
                           call.text));
-}
-
-/// A narrower loop from the same source line finishes what a wider one leaves.
-void mark_remainders_by_line(std::vector<Region>& loops) {
-  const auto key = [](const Region& loop) {
-    return std::tuple(loop.function, loop.location.file, loop.location.line);
-  };
-  std::map<std::tuple<std::string, std::string, unsigned>, unsigned> widest;
-  for (const Region& loop : loops)
-    widest[key(loop)] = std::max(widest[key(loop)], loop.elements_per_iteration.value_or(0));
-  for (Region& loop : loops) {
-    if (loop.location.line != 0)
-      loop.remainder = loop.elements_per_iteration && *loop.elements_per_iteration < widest[key(loop)];
-  }
 }
 
 class RegionFinder {
@@ -175,6 +161,13 @@ class RegionFinder {
     region.name = one_function ? source_name(region.function)
                                : std::filesystem::path(program_.file).filename().string();
     region.elements_per_iteration = find_elements_per_iteration(region);
+    for (const Instruction& jump : region.body) {
+      if (jump.function.empty() || jump.control != ControlFlow::jump || jump.branch_target != unknown_address)
+        continue;
+      region.warnings.push_back(fmt::format(
+          "{}: '{}' leaves the function, and what it runs is not timed; only executed mode can follow it",
+          to_string(jump.location), jump.text));
+    }
     return region;
   }
 
@@ -248,19 +241,18 @@ class RegionFinder {
     found.reserve(headers.size());
     for (const std::size_t header : headers)
       found.push_back(loop_at(finder, header, static_cast<unsigned>(found.size() + 1)));
-    for (std::size_t n = 0; n < found.size(); ++n) {
-      const auto previous =
-          std::ranges::lower_bound(headers, finder.previous_loop(headers[n], approach_length));
-      const auto& elements = found[n].elements_per_iteration;
-      found[n].remainder = previous != headers.end() && elements &&
-                           elements < found[previous - headers.begin()].elements_per_iteration;
-    }
-    if (program_.has_debug_lines) mark_remainders_by_line(found);
+    std::vector<std::size_t> previous(found.size());
+    std::ranges::transform(headers, previous.begin(), [&](std::size_t header) {
+      return std::ranges::lower_bound(headers, finder.previous_loop(header, approach_length)) -
+             headers.begin();
+    });
+    mark_remainders(found, previous, program_.has_debug_lines);
     if (!selection_.loop) return without_calls(std::move(found));
     if (*selection_.loop == 0 || *selection_.loop > found.size()) {
       throw Error({program_.file},
-                  fmt::format("there is no loop {}: {} innermost loops were found, numbered from 1",
-                              *selection_.loop, found.size()));
+                  fmt::format("there is no loop {}: {} innermost loops were found, numbered from 1{}",
+                              *selection_.loop, found.size(),
+                              selection_.function.empty() ? "" : " within the function"));
     }
     return {std::move(found[*selection_.loop - 1])};
   }
@@ -273,8 +265,9 @@ class RegionFinder {
       const Instruction* call = first_call(loop);
       if (call != nullptr) {
         warnings.push_back(
-            fmt::format("{}: {} is left out for its call '{}', which only executed mode can follow",
-                        to_string(loop.location), loop.name, call->text));
+            fmt::format("{}: a loop{}{} is left out for its call '{}', which only executed mode can follow",
+                        to_string(loop.location), loop.function.empty() ? "" : " of ",
+                        source_name(loop.function), call->text));
       }
       return call != nullptr;
     });

@@ -88,9 +88,12 @@ Assembly run_assembler(std::string_view text, const std::string& file, const Tar
   llvm::append_range(job.include_directories, include_directories);
   if (could_run_away(text)) rehearse(job);
   Assembly assembly;
-  if (const auto failure = try_assemble(job, assembly))
-    throw Error(failure->location, explain(*failure, target));
-  return assembly;
+  const std::optional<AssemblyFailure> failure = try_assemble(job, assembly);
+  if (!failure) return assembly;
+  if (llvm::StringRef(text).contains("\nDisassembly of section ")) {
+    throw Error({file}, "this is objdump's listing, not assembly; give the object itself");
+  }
+  throw Error(failure->location, explain(*failure, target));
 }
 
 }  // namespace portent

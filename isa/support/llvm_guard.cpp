@@ -22,27 +22,31 @@ void leave_llvm(void* /*user*/, const char* reason, bool /*crash_report*/) {
   llvm::CrashRecoveryContext::GetCurrent()->HandleExit(1);
 }
 
+std::chrono::nanoseconds thread_time() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
+}
+
 /// LLVM cannot be asked to stop, but its crash recovery takes this signal for a crash.
 class AbortTimer {
  public:
-  explicit AbortTimer(std::chrono::milliseconds limit) {
+  explicit AbortTimer(std::chrono::milliseconds limit) : end_(thread_time() + limit) {
     sigevent event{.sigev_signo = SIGABRT, .sigev_notify = SIGEV_THREAD_ID};
     event._sigev_un._tid = gettid();
     check(timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer_) == 0, "a timer can be made");
-    const itimerspec once{.it_value = {limit.count() / 1000, limit.count() % 1000 * 1'000'000}};
-    timer_settime(timer_, 0, &once, nullptr);
+    const timespec period{limit.count() / 1000, limit.count() % 1000 * 1'000'000};
+    const itimerspec repeating{period, period};  // an inner guard may catch the first
+    timer_settime(timer_, 0, &repeating, nullptr);
   }
   AbortTimer(const AbortTimer&) = delete;
   AbortTimer& operator=(const AbortTimer&) = delete;
   ~AbortTimer() { timer_delete(timer_); }
 
-  bool expired() const {
-    itimerspec left{};
-    timer_gettime(timer_, &left);
-    return left.it_value.tv_sec == 0 && left.it_value.tv_nsec == 0;
-  }
+  bool expired() const { return thread_time() >= end_; }
 
  private:
+  std::chrono::nanoseconds end_;
   timer_t timer_{};
 };
 

@@ -1,6 +1,7 @@
 #include "sim/cli/code_file.h"
 
 #include <llvm/ADT/StringRef.h>
+#include <spdlog/spdlog.h>
 
 #include <utility>
 
@@ -22,6 +23,12 @@ CodeFile::CodeFile(std::string path, const std::filesystem::path& input) : path_
 }
 
 Compiled CodeFile::write(const Kernel& kernel, const Decisions& decisions) const {
+  if (form_ == &Compiled::ir &&
+      (decisions.pipeline != Pipelining::off || decisions.asked.contains("schedule"))) {
+    spdlog::warn(
+        "{} cannot hold 'pipeline' or 'schedule', which apply to machine code; write .s or .o to keep them",
+        path_);
+  }
   Compiled compiled = kernel.generate(decisions, form_ == &Compiled::ir);
   OutputOptions{.path = path_}.write([&](std::ostream& out) { out << compiled.*form_; });
   return compiled;

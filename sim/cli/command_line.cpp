@@ -14,6 +14,7 @@
 #include <iterator>
 
 #include "isa/support/error.h"
+#include "sim/cli/foreign_flags.h"
 #include "sim/cli/manual.h"
 
 namespace portent {
@@ -22,13 +23,17 @@ namespace {
 constexpr const char* tagline = "What a loop costs on a core, why, and which version to ship";
 constexpr const char* compiler_flag_option = "-D";
 
-/// Takes what follows `--` off the arguments, and respells llvm-mca's -mcpu.
+/// Takes what follows `--` off the arguments, respells llvm-mca's -mcpu and refuses its other flags.
 std::vector<std::string> split_compiler_flags(std::vector<std::string>& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
   std::vector<std::string> flags(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());
   arguments.erase(dashes, arguments.end());
   for (std::string& argument : arguments) {
     if (argument == "-mcpu" || argument.starts_with("-mcpu=")) argument.insert(0, "-");
+    if (const auto advice = advice_on_mca_flag(argument)) {
+      throw Error(
+          fmt::format("'{}' is llvm-mca's flag: {}. A flag for the compiler follows --", argument, *advice));
+    }
   }
   return flags;
 }
@@ -56,6 +61,22 @@ void add_manual_commands(CLI::App& app) {
   });
 }
 
+std::string advice_on(const std::string& argument, const std::vector<std::string>& known_here) {
+  if (is_compiler_flag(argument)) return "; flags for the compiler follow --";
+  const std::string name = argument.substr(0, argument.find('='));
+  std::vector<std::string> takers;
+  for (const SubcommandEntry& entry : subcommands()) {
+    CLI::App parser;
+    Flags flags(parser, {});
+    const std::unique_ptr<Subcommand> command = entry.make();
+    command->declare(flags);
+    if (name.starts_with("--") && parser.get_option_no_throw(name) != nullptr)
+      takers.push_back(llvm::StringRef(entry.group + " " + entry.name).ltrim().str());
+  }
+  return takers.empty() ? did_you_mean(name, known_here)
+                        : fmt::format("; it belongs to {}", fmt::join(takers, ", "));
+}
+
 /// CLI11 says only that an argument was not expected.
 [[noreturn]] void fail_usage(const CLI::App& root, const CLI::ParseError& error) {
   const CLI::App* app = &root;
@@ -67,11 +88,9 @@ void add_manual_commands(CLI::App& app) {
     for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
   }
   const std::vector<std::string> unknown = root.remaining(true);
-  const std::string problem =
-      unknown.empty()
-          ? error.what()
-          : fmt::format("unexpected argument '{}'{}", unknown.front(),
-                        did_you_mean(unknown.front().substr(0, unknown.front().find('=')), names));
+  const std::string problem = unknown.empty() ? error.what()
+                                              : fmt::format("unexpected argument '{}'{}", unknown.front(),
+                                                            advice_on(unknown.front(), names));
   throw Error(fmt::format("{}\nSee '{} --help'.", problem, path));
 }
 

@@ -22,7 +22,7 @@ class DecodeCommand final : public Subcommand {
 
   ExitStatus run() override {
     refuse_overwriting(input_, output_.path);
-    const Format format = output_.format(Format::json);
+    const Format format = output_.format();
     const CoreDescription core = core_.load();
     const std::vector<Instruction> instructions =
         instructions_of(selection_.request(input_), core, decisions_.decisions());
@@ -38,7 +38,7 @@ class DecodeCommand final : public Subcommand {
   CoreOptions core_;
   DecisionOptions decisions_;
   InputOptions selection_;
-  OutputOptions output_;
+  OutputOptions output_{.richest = Format::json};
 };
 
 }  // namespace

@@ -44,7 +44,7 @@ class DoctorCommand final : public Subcommand {
   void declare(Flags& flags) override { output_.declare(flags); }
 
   ExitStatus run() override {
-    const Format format = output_.format(Format::json);
+    const Format format = output_.format();
     const std::vector<Prerequisite> all = examine_prerequisites();
     output_.write(
         [&](std::ostream& out) { format == Format::json ? write_json(all, out) : write_text(all, out); });
@@ -52,7 +52,7 @@ class DoctorCommand final : public Subcommand {
   }
 
  private:
-  OutputOptions output_;
+  OutputOptions output_{.richest = Format::json};
 };
 
 }  // namespace

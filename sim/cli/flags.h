@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
@@ -17,8 +18,8 @@ class Flags {
  public:
   enum class Need : std::uint8_t { optional, required };
 
-  Flags(CLI::App& app, const std::vector<std::string>& compiler_flags)
-      : app_(app), compiler_flags_(compiler_flags) {}
+  Flags(CLI::App& app, std::vector<std::string> compiler_flags)
+      : app_(app), compiler_flags_(std::move(compiler_flags)) {}
 
   void add(const std::string& name, bool& value, const std::string& help);
   void add(const std::string& name, std::string& value, const std::string& meta, const std::string& help,
@@ -37,7 +38,7 @@ class Flags {
 
  private:
   CLI::App& app_;
-  const std::vector<std::string>& compiler_flags_;
+  std::vector<std::string> compiler_flags_;
 };
 
 }  // namespace portent

@@ -4,6 +4,7 @@
 
 #include "sim/cli/options.h"
 #include "sim/cli/subcommand.h"
+#include "sim/execute/compiler_flags.h"
 #include "sim/execute/draft.h"
 
 namespace portent {
@@ -22,16 +23,18 @@ class InitCommand final : public Subcommand {
   }
 
   ExitStatus run() override {
-    if (!fs::exists(source_)) throw Error({source_}, "there is no such file");
     if (fs::is_regular_file(output_.path)) {
       throw Error({output_.path},
                   "this file exists, and a draft would replace it; remove it or choose another name");
     }
     // Any target gives the same signature, but intrinsics need the core that has them.
     const Target target =
-        core_.cores.empty() ? Target{.cpu = "generic", .features = {"+sve"}} : core_.load().target;
-    const std::string text = draft_workload(read_signature(source_, function_, target, flags_),
-                                            from_output(source_), relocated_flags());
+        core_.cores.empty()
+            ? Target{.name = "a core with SVE", .cpu = "generic", .features = {"+sve"}, .vector_bits = 256}
+            : core_.load().target;
+    const std::string text =
+        draft_workload(read_signature(source_, function_, target, flags_), from_output(source_),
+                       rebase_paths(flags_, ".", [&](const fs::path& path) { return from_output(path); }));
     output_.write([&](std::ostream& out) { out << text; });
     if (!output_.path.empty())
       spdlog::info("check the counts in {0}, then: portent run {0} --core CORE", output_.path);
@@ -42,18 +45,6 @@ class InitCommand final : public Subcommand {
   fs::path from_output(const fs::path& path) const {
     if (output_.path.empty() || path.is_absolute()) return path;
     return fs::proximate(path, fs::absolute(output_.path).parent_path());
-  }
-
-  std::vector<std::string> relocated_flags() const {
-    std::vector<std::string> flags = flags_;
-    for (std::size_t i = 0; i < flags.size(); ++i) {
-      if (i > 0 && flags[i - 1] == "-I") {
-        flags[i] = from_output(flags[i]);
-      } else if (flags[i].starts_with("-I") && flags[i] != "-I") {
-        flags[i] = "-I" + from_output(flags[i].substr(2)).string();
-      }
-    }
-    return flags;
   }
 
   std::string source_;

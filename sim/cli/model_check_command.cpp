@@ -16,7 +16,7 @@ class ModelCheckCommand final : public Subcommand {
   }
 
   ExitStatus run() override {
-    const Format format = output_.format(Format::csv);
+    const Format format = output_.format();
     const CoreDescription core = core_.load();
     hardware_events(core);  // throws for a bad `counters` section, which loading passes over
     const Coverage coverage = check_coverage(core, sample_every_opcode(core.target));
@@ -26,7 +26,7 @@ class ModelCheckCommand final : public Subcommand {
 
  private:
   CoreOptions core_;
-  OutputOptions output_;
+  OutputOptions output_{.richest = Format::csv};
 };
 
 }  // namespace

@@ -22,13 +22,13 @@ class ListCommand final : public Subcommand {
   ExitStatus run() override {
     if (cores_.cores.empty()) cores_.cores = shipped_cores();
     const std::vector<CoreDescription> cores = cores_.load_all();
-    output_.write([&](std::ostream& out) { write_core_list(cores, output_.format(Format::json), out); });
+    output_.write([&](std::ostream& out) { write_core_list(cores, output_.format(), out); });
     return ExitStatus::done;
   }
 
  private:
   CoreOptions cores_;
-  OutputOptions output_;
+  OutputOptions output_{.richest = Format::json};
 };
 
 class ShowCommand final : public Subcommand {
@@ -40,13 +40,13 @@ class ShowCommand final : public Subcommand {
 
   ExitStatus run() override {
     const CoreDescription core = core_.load();
-    output_.write([&](std::ostream& out) { write_description(core, output_.format(Format::json), out); });
+    output_.write([&](std::ostream& out) { write_description(core, output_.format(), out); });
     return ExitStatus::done;
   }
 
  private:
   CoreOptions core_;
-  OutputOptions output_;
+  OutputOptions output_{.richest = Format::json};
 };
 
 class ExplainCommand final : public Subcommand {
@@ -81,14 +81,14 @@ class ExplainCommand final : public Subcommand {
             : assemble(subject_, "<instruction>", core.target).instructions;
     if (instructions.empty()) throw Error("give an instruction, such as 'add x0, x1, x2', or a file");
     require_decoded(instructions, core.target);
-    output_.write(
-        [&](std::ostream& out) { write_rules_for(instructions, core, output_.format(Format::json), out); });
+    output_.write([&](std::ostream& out) { write_rules_for(instructions, core, output_.format(), out); });
   }
 
   void explain_function(const CoreDescription& core) const {
     const auto kernel = open_kernel(selection_.request(subject_), core);
     if (kernel->source() == nullptr) throw Error({subject_}, "a dependence graph needs C, C++ or LLVM IR");
-    output_.format(Format::text);
+    if (!output_.format_name.empty() && output_.format() != Format::text)
+      throw Error("a dependence graph is printed only as text");
     const std::vector<DependenceGraph> graphs =
         function_graphs(*kernel->source(), core, kernel->compile_options().function, decisions_.decisions());
     output_.write([&](std::ostream& out) { write_dependence_graphs(out, graphs, core); });
@@ -98,7 +98,7 @@ class ExplainCommand final : public Subcommand {
   CoreOptions core_;
   DecisionOptions decisions_;
   InputOptions selection_;
-  OutputOptions output_;
+  OutputOptions output_{.richest = Format::json};
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ class ModelDiffCommand final : public Subcommand {
   }
 
   ExitStatus run() override {
-    const Format format = output_.format(Format::csv);
+    const Format format = output_.format();
     std::vector<CoreDescription> cores = core_.load_all();
     if (other_ != "llvm") cores.push_back(load_core(other_));
     if (cores.empty() || cores.size() > 2)
@@ -31,7 +31,7 @@ class ModelDiffCommand final : public Subcommand {
  private:
   CoreOptions core_;
   std::string other_ = "llvm";
-  OutputOptions output_;
+  OutputOptions output_{.richest = Format::csv};
 };
 
 }  // namespace

@@ -17,6 +17,15 @@
 
 namespace portent {
 
+namespace {
+
+std::span<const std::string_view> formats_up_to(Format richest) {
+  static constexpr std::array<std::string_view, 4> all{"text", "json", "csv", "html"};
+  return std::span(all).first(static_cast<std::size_t>(richest) + 1);
+}
+
+}  // namespace
+
 void CoreOptions::declare(Flags& flags, Flags::Need need) {
   flags.add("--core,--mcpu", cores, "CORE", "A name from 'portent model list', or a YAML description", need);
   flags.add("--set", overrides, "PATH=VALUE", "Override a value of the description");
@@ -47,12 +56,11 @@ void OutputOptions::declare(Flags& flags) {
 }
 
 void OutputOptions::declare_format(Flags& flags) {
-  flags.add("--format", format_name, "FORMAT", "text, json, csv or html");
+  flags.add("--format", format_name, "FORMAT", fmt::format("{}", fmt::join(formats_up_to(richest), ", ")));
 }
 
-Format OutputOptions::format(Format richest) const {
-  constexpr std::array<std::string_view, 4> all{"text", "json", "csv", "html"};
-  const std::span names = std::span(all).first(static_cast<std::size_t>(richest) + 1);
+Format OutputOptions::format() const {
+  const std::span names = formats_up_to(richest);
   const std::string name = format_name.empty() ? llvm::StringRef(path).rsplit('.').second.lower()
                                                : llvm::StringRef(format_name).lower();
   const auto found = std::ranges::find(names, name);

@@ -29,12 +29,13 @@ struct CoreOptions {
 struct OutputOptions {
   std::string format_name;
   std::string path;
+  Format richest = Format::html;  ///< the command has this format, and those before it
 
   void declare(Flags& flags);
   void declare_format(Flags& flags);
 
   /// The one named, or else the one that the file's name suggests. Throws for one beyond `richest`.
-  Format format(Format richest = Format::html) const;
+  Format format() const;
 
   /// To the file, atomically, or to standard output.
   void write(const std::function<void(std::ostream&)>& writer) const;

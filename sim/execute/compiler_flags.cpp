@@ -36,19 +36,27 @@ std::vector<std::string> read_compiler_flags(const YamlNode& node, const fs::pat
       llvm::cl::TokenizeGNUCommandLine(item.as_text(), saver, words);
     }
   }
+  if (!words.empty() && std::ranges::count(path_flags, std::string_view(words.back())) != 0) {
+    node.fail(fmt::format("{} needs a path", words.back()));
+  }
+  return rebase_paths({words.begin(), words.end()}, folder,
+                      [&](const fs::path& path) { return folder / path; });
+}
+
+std::vector<std::string> rebase_paths(const std::vector<std::string>& words, const fs::path& folder,
+                                      const std::function<fs::path(const fs::path&)>& rebase) {
   std::vector<std::string> flags;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    const std::string_view word = words[i];
+    const std::string& word = words[i];
     const auto* option = std::ranges::find_if(path_flags, [&](auto name) { return word.starts_with(name); });
-    if (option == std::end(path_flags)) {
-      flags.emplace_back(word);
+    if (option == std::end(path_flags) || (word == *option && i + 1 == words.size())) {
+      flags.push_back(word);
       continue;
     }
-    if (word == *option && ++i == words.size()) node.fail(fmt::format("{} needs a path", word));
-    const fs::path path = folder / (word == *option ? words[i] : word.substr(option->size()));
+    const fs::path path = word == *option ? words[++i] : word.substr(option->size());
     // -include also searches the -I folders.
-    const bool searched = *option == "-include" && !fs::exists(path);
-    flags.push_back(std::string(*option) + (searched ? path.lexically_relative(folder) : path).string());
+    const bool searched = *option == "-include" && !fs::exists(folder / path);
+    flags.push_back(std::string(*option) + (searched ? path : rebase(path)).string());
   }
   return flags;
 }

@@ -47,6 +47,8 @@ std::string describe_fault(const std::string& bytes, const Executable& executabl
       return fmt::format("{}: {}", place, describe_access(field(offsetof(PortentFault, address)), map));
     case SIGBUS:
       return place + ": a misaligned access";
+    case SIGFPE:
+      return place + ": a division by zero or overflow, here or just after";
     case SIGILL:
     case SIGTRAP:
       return place + ": a trap, or an instruction that QEMU cannot run";
@@ -130,7 +132,7 @@ std::string Emulation::explain(const ProcessResult& result) const {
                             last_words(result)));
   }
   if (const std::string fault = read_bytes(fault_file); fault.size() >= sizeof(PortentFault)) {
-    return fmt::format("{} crashed{}", culprit(), describe_fault(fault, executable_));
+    return fmt::format("{} crashed{}{}", culprit(), describe_fault(fault, executable_), last_words(result));
   }
   if (result.signal == SIGKILL) throw Error("QEMU was killed, perhaps for want of memory");
   if (result.signal != 0)

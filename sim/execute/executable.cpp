@@ -68,8 +68,20 @@ std::string ExecutableBuilder::compile(const fs::path& source, std::vector<std::
        {"-fno-lto", "-c"}}));
 }
 
+std::vector<LinkInput> ExecutableBuilder::inputs_with(std::string_view object) const {
+  std::vector<LinkInput> inputs = {{defining_source(), object}};
+  for (std::size_t i = 0; i < other_objects_.size(); ++i) {
+    if (i == defining_) continue;
+    inputs.push_back(
+        {i < workload_->sources.size() ? workload_->sources[i] : workload_->driver, other_objects_[i]});
+  }
+  return inputs;
+}
+
 Executable ExecutableBuilder::build() const {
-  return build_with(defining_object_.empty() ? compile(defining_source()) : defining_object_);
+  return link_executable(
+      workload_, target_,
+      inputs_with(defining_object_.empty() ? compile(defining_source()) : defining_object_));
 }
 
 Executable ExecutableBuilder::build_reference() const {
@@ -78,13 +90,13 @@ Executable ExecutableBuilder::build_reference() const {
 }
 
 Executable ExecutableBuilder::build_with(std::string_view object) const {
-  std::vector<LinkInput> inputs = {{defining_source(), object}};
-  for (std::size_t i = 0; i < other_objects_.size(); ++i) {
-    if (i == defining_) continue;
-    inputs.push_back(
-        {i < workload_->sources.size() ? workload_->sources[i] : workload_->driver, other_objects_[i]});
+  try {
+    return link_executable(workload_, target_, inputs_with(object));
+  } catch (const Error&) {
+    // clang's object has a section for each function, so it links if only uncalled ones lack a symbol.
+    build();
+    return link_executable(workload_, target_, inputs_with(object), Undefined::unreachable);
   }
-  return link_executable(workload_, target_, inputs);
 }
 
 }  // namespace portent

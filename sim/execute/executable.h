@@ -12,6 +12,8 @@
 
 namespace portent {
 
+struct LinkInput;
+
 /// A workload linked with the harness. It holds no file, so it is cheap to copy and safe across a fork.
 struct Executable {
   std::shared_ptr<const Workload> workload;
@@ -50,6 +52,8 @@ class ExecutableBuilder {
   std::string compile(const std::filesystem::path& source, std::vector<std::string> more_flags = {}) const;
 
  private:
+  std::vector<LinkInput> inputs_with(std::string_view object) const;
+
   std::shared_ptr<const Workload> workload_;
   Target target_;
   std::size_t defining_ = 0;

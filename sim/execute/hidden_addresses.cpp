@@ -18,7 +18,9 @@ bool HiddenAddresses::is_hidden(const Instruction& instruction) const {
 }
 
 void HiddenAddresses::notice(const Instruction& instruction) {
-  if (!tracker_ && is_hidden(instruction)) tracker_.emplace(target_);
+  if (tracker_ || !is_hidden(instruction)) return;
+  // The indices are unknown, so a table is taken to be small: misses are not to be invented.
+  tracker_.emplace(target_).confine_gathers(256);
 }
 
 void HiddenAddresses::start_call(std::span<const std::uint64_t> integer_arguments, std::uint64_t stack) {
@@ -54,8 +56,8 @@ std::optional<std::string> HiddenAddresses::warning() const {
   if (target_.architecture == Architecture::systemz) {
     return "QEMU reports no addresses for mvc, xc, nc and oc, so they were worked out symbolically";
   }
-  return "this QEMU reports no addresses for SVE loads and stores, so they were worked out symbolically; for "
-         "real ones, name QEMU 10 in PORTENT_QEMU_AARCH64";
+  return "this QEMU reports no addresses for SVE loads and stores, so they were worked out symbolically, and "
+         "gathers taken to hit; for real ones, name QEMU 10 in PORTENT_QEMU_AARCH64";
 }
 
 }  // namespace portent

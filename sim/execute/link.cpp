@@ -121,10 +121,11 @@ std::uint64_t pointer_to(const std::string& name, const SymbolTable& linked, con
 }  // namespace
 
 Executable link_executable(std::shared_ptr<const Workload> workload, const Target& target,
-                           std::span<const LinkInput> inputs) {
+                           std::span<const LinkInput> inputs, Undefined undefined) {
   const TemporaryDirectory folder;
   const fs::path output = folder.path() / "workload.elf";
   Arguments common = {"--threads=1", "-o", output};
+  if (undefined == Undefined::unreachable) common.emplace_back("--unresolved-symbols=ignore-all");
   std::vector<SymbolTable> tables;
   for (const LinkInput& input : inputs) {
     common.push_back(

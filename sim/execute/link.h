@@ -15,8 +15,10 @@ struct LinkInput {
   std::string_view object;
 };
 
+enum class Undefined : std::uint8_t { refused, unreachable };
+
 /// Links the objects with the harness, and with the target's libraries only if they are needed.
 Executable link_executable(std::shared_ptr<const Workload> workload, const Target& target,
-                           std::span<const LinkInput> inputs);
+                           std::span<const LinkInput> inputs, Undefined undefined = Undefined::refused);
 
 }  // namespace portent

@@ -2,12 +2,15 @@
 
 #include <fmt/format.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Object/ObjectFile.h>
 
 #include <algorithm>
 #include <bit>
+#include <map>
 
 #include "isa/clang.h"
+#include "isa/function_names.h"
 #include "isa/support/error.h"
 #include "isa/support/process.h"
 
@@ -28,13 +31,18 @@ std::uint64_t number(DWARFDie entry, dwarf::Attribute attribute) {
   return dwarf::toUnsigned(entry.find(attribute), 0);
 }
 
+bool is_external(DWARFDie entry) { return entry.findRecursively(dwarf::DW_AT_external).has_value(); }
+
 /// A type without its typedefs and qualifiers; invalid for void.
 struct BareType {
   DWARFDie entry;
   bool fixed_width = false;  ///< named int64_t or the like, and not size_t or long
 
+  bool enumeration = false;
+
   explicit BareType(DWARFDie type) : entry(type) {
     for (; entry && is_alias(entry.getTag()); entry = type_of(entry)) {
+      enumeration |= entry.getTag() == dwarf::DW_TAG_enumeration_type;
       fixed_width |= name_of(entry).ends_with("int64_t") || name_of(entry).ends_with("int32_t");
     }
   }
@@ -87,7 +95,7 @@ class SignatureReader {
       : source_(source), architecture_(architecture) {}
 
   Signature read(DWARFDie function) const {
-    Signature signature{name_of(function)};
+    Signature signature;
     for (const DWARFDie child : function.children()) {
       if (child.getTag() != dwarf::DW_TAG_formal_parameter) continue;
       signature.parameters.push_back(read_parameter(child, signature.parameters.size()));
@@ -108,7 +116,10 @@ class SignatureReader {
 
   Parameter read_parameter(DWARFDie entry, std::size_t position) const {
     const BareType type(type_of(entry));
-    Parameter parameter{.name = name_of(entry), .pointer = type.is_pointer()};
+    Parameter parameter{.name = name_of(entry),
+                        .pointer = type.is_pointer(),
+                        .reference = type.is(dwarf::DW_TAG_reference_type),
+                        .enumeration = type.enumeration};
     if (parameter.name.empty()) parameter.name = fmt::format("argument{}", position + 1);
     if (!parameter.pointer) {
       const std::optional<ElementType> scalar = scalar_type(type);
@@ -123,6 +134,8 @@ class SignatureReader {
     if (object.entry) {
       const std::size_t size = size_of(resolve(*element, architecture_));
       parameter.elements = std::max<std::uint64_t>(1, object.entry.getTypeSize(8).value_or(0) / size);
+      parameter.open_rows = object.is(dwarf::DW_TAG_array_type) &&
+                            !dwarf::toUnsigned(object.entry.getFirstChild().find(dwarf::DW_AT_count));
       parameter.text = name_of(object.entry) == "char";
     }
     return parameter;
@@ -132,30 +145,43 @@ class SignatureReader {
   Architecture architecture_;
 };
 
-DWARFDie choose_function(llvm::DWARFContext& context, const std::filesystem::path& source,
-                         const std::string& wanted) {
-  std::vector<std::string> names;
-  DWARFDie last;
+struct ChosenFunction {
+  DWARFDie entry;
+  std::string name;  ///< the shortest that tells it from the others
+};
+
+ChosenFunction choose_function(llvm::DWARFContext& context, const std::filesystem::path& source,
+                               const std::string& wanted) {
+  std::map<std::string, DWARFDie> entries;
+  std::vector<std::string> symbols;
+  std::vector<std::string> callable;  // of this file, not of its headers
   for (const auto& unit : context.compile_units()) {
     for (const llvm::DWARFDebugInfoEntry& each : unit->dies()) {
       const DWARFDie entry(unit.get(), &each);
-      if (entry.getTag() != dwarf::DW_TAG_subprogram || !entry.find(dwarf::DW_AT_low_pc)) continue;
-      const std::string name = name_of(entry);
-      const bool external = entry.findRecursively(dwarf::DW_AT_external).has_value();
-      if (name == wanted || wanted.ends_with("::" + name)) {
-        if (external) return entry;
-        throw Error({source},
-                    fmt::format("'{}' is static, so nothing outside can call it; remove 'static'", name));
-      }
-      if (!external || name == "main") continue;
-      names.push_back(name);
-      last = entry;
+      const char* symbol = entry.getSubroutineName(llvm::DINameKind::LinkageName);
+      if (entry.getTag() != dwarf::DW_TAG_subprogram || !entry.find(dwarf::DW_AT_low_pc) || symbol == nullptr)
+        continue;
+      entries[symbols.emplace_back(symbol)] = entry;
+      const std::filesystem::path file =
+          entry.getDeclFile(llvm::DILineInfoSpecifier::FileLineInfoKind::RawValue);
+      if (is_external(entry) && symbols.back() != "main" && file.filename() == source.filename())
+        callable.emplace_back(symbol);
     }
   }
-  if (wanted.empty() && names.size() == 1) return last;
-  const std::string offer = names.empty()
-                                ? "it has none that can be called"
-                                : fmt::format("it has {:.300}", fmt::to_string(fmt::join(names, ", ")));
+  const auto name_for = [&](const std::string& symbol) {
+    const bool overloaded = std::ranges::count(symbols, source_name(symbol), source_name) > 1;
+    return overloaded ? llvm::demangle(symbol) : source_name(symbol);
+  };
+  if (wanted.empty() && callable.size() == 1) return {entries[callable[0]], name_for(callable[0])};
+  if (const auto symbol = wanted.empty() ? std::nullopt : match_function(wanted, symbols, {source})) {
+    if (is_external(entries[*symbol])) return {entries[*symbol], wanted};
+    throw Error({source},
+                fmt::format("'{}' is static, so nothing outside can call it; remove 'static'", wanted));
+  }
+  std::ranges::transform(callable, callable.begin(), name_for);
+  const std::string offer = callable.empty()
+                                ? "it has none that is neither static nor inline"
+                                : fmt::format("it has {:.300}", fmt::to_string(fmt::join(callable, ", ")));
   throw Error({source}, wanted.empty() ? "choose a function with --function; " + offer
                                        : fmt::format("no function is named '{}'; {}", wanted, offer));
 }
@@ -172,9 +198,9 @@ Signature read_signature(const std::filesystem::path& source, const std::string&
   auto object = llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(bytes, "object"));
   if (!object) throw Error({source}, "these flags give no object: " + llvm::toString(object.takeError()));
   const auto context = llvm::DWARFContext::create(**object);
-  Signature signature =
-      SignatureReader(source, target.architecture).read(choose_function(*context, source, function));
-  if (!function.empty()) signature.function = function;
+  const ChosenFunction chosen = choose_function(*context, source, function);
+  Signature signature = SignatureReader(source, target.architecture).read(chosen.entry);
+  signature.function = chosen.name;
   return signature;
 }
 

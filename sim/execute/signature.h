@@ -17,7 +17,10 @@ struct Parameter {
   ElementType type = ElementType::u8;  ///< of the value, or of the elements pointed to
   bool pointer = false;
   std::uint64_t elements = 1;  ///< in one object pointed to: 2 for a complex number
-  bool text = false;           ///< points to plain char
+  bool reference = false;      ///< to one object
+  bool open_rows = false;      ///< points to arrays whose length is an argument
+  bool enumeration = false;
+  bool text = false;  ///< points to plain char
 };
 
 struct Signature {

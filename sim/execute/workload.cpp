@@ -140,7 +140,8 @@ std::optional<std::string> Workload::size_param() const {
 }
 
 Workload load_workload(const fs::path& path, const WorkloadOverrides& overrides) {
-  return parse_workload(read_text(path, max_yaml_bytes), path, overrides);
+  const fs::path file = fs::is_directory(path) ? path / "workload.yaml" : path;
+  return parse_workload(read_text(file, max_yaml_bytes), file, overrides);
 }
 
 Workload parse_workload(std::string_view text, const fs::path& path, const WorkloadOverrides& overrides) {

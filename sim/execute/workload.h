@@ -101,6 +101,7 @@ struct WorkloadOverrides {
   std::string function;
 };
 
+/// A folder stands for its workload.yaml.
 Workload load_workload(const std::filesystem::path& path, const WorkloadOverrides& overrides = {});
 
 /// The same for text that stands for the file at `path`.

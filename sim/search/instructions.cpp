@@ -1,9 +1,8 @@
 #include "sim/search/instructions.h"
 
-#include <fmt/format.h>
-
 #include <utility>
 
+#include "isa/function_names.h"
 #include "sim/search/workload_kernel.h"
 
 namespace portent {
@@ -30,15 +29,16 @@ Program program_of(const Request& request, const CoreDescription& core, const De
 std::vector<Instruction> instructions_of(const Request& request, const CoreDescription& core,
                                          const Decisions& decisions) {
   Program program = program_of(request, core, decisions);
-  const std::string& function = request.selection.function;
-  if (!function.empty()) {
+  if (!request.selection.function.empty()) {
+    std::vector<std::string> functions;
+    for (const Symbol& symbol : program.symbols) {
+      if (symbol.function) functions.push_back(symbol.name);
+    }
+    const std::string function = resolve_function(request.selection.function, functions, {program.file});
     std::erase_if(program.instructions,
                   [&](const Instruction& instruction) { return instruction.function != function; });
   }
-  if (program.instructions.empty()) {
-    throw Error({program.file}, function.empty() ? "it holds no instruction"
-                                                 : fmt::format("it has no function '{}'", function));
-  }
+  if (program.instructions.empty()) throw Error({program.file}, "it holds no instruction");
   require_decoded(program.instructions, core.target);
   return std::move(program.instructions);
 }

@@ -32,17 +32,14 @@ void check_options_apply(const Request& request, InputKind kind) {
 
 InputKind input_kind(const std::filesystem::path& input) {
   const std::string extension = llvm::StringRef(input.extension().string()).lower();
+  if (std::error_code not_a_path; std::filesystem::is_regular_file(input / "workload.yaml", not_a_path))
+    return InputKind::workload;
   if (extension == ".yaml" || extension == ".yml") return InputKind::workload;
   if (extension == ".ptrace") return InputKind::recording;
   return is_compilable(input) ? InputKind::source : InputKind::machine_code;
 }
 
 std::unique_ptr<Kernel> open_kernel(const Request& request, const CoreDescription& core) {
-  if (std::filesystem::is_regular_file(request.input / "workload.yaml")) {
-    Request inside = request;
-    inside.input /= "workload.yaml";
-    return open_kernel(inside, core);
-  }
   const InputKind kind = input_kind(request.input);
   check_options_apply(request, kind);
   if (kind == InputKind::source) return open_source(request, core);
@@ -53,6 +50,12 @@ std::unique_ptr<Kernel> open_kernel(const Request& request, const CoreDescriptio
 CompileOptions Kernel::compile_options() const {
   CompileOptions options{.function = chosen_function(), .loop = request_.selection.loop};
   if (!options.function.empty() && source() != nullptr) {
+    if (!match_function(options.function, source()->functions, {source()->file}) &&
+        did_you_mean(options.function, source()->functions).empty()) {
+      throw Error({source()->file}, fmt::format("no function is named '{}'; clang emits none that is static, "
+                                                "inline or a template unless it is used",
+                                                options.function));
+    }
     options.function = resolve_function(options.function, source()->functions, {source()->file});
   }
   return options;

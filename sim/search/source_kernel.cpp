@@ -19,6 +19,16 @@ const EmittedLoop* emitted_loop_of(const Region& region, const Program& program,
   return found == compiled.loops.end() ? nullptr : &*found;
 }
 
+/// The unroller's remainders lose their tag, but keep their line.
+const EmittedLoop* loop_at_same_line(const Region& region, const Compiled& compiled) {
+  const auto found = std::ranges::find_if(compiled.loops, [&](const EmittedLoop& loop) {
+    return loop.source.function == region.function && loop.source.line == region.location.line;
+  });
+  return region.kind != Region::Kind::loop || region.location.line == 0 || found == compiled.loops.end()
+             ? nullptr
+             : &*found;
+}
+
 /// Markers in inline assembly are comments, which an object does not keep.
 Program program_of(const Compiled& compiled, const SourceModule& source, const Target& target) {
   Program program = read_object(compiled.object, source.file, target);
@@ -50,11 +60,17 @@ class SourceKernel final : public Kernel {
     std::vector<Result> results;
     for (Region& region : find_regions(program, selection)) {
       const EmittedLoop* loop = emitted_loop_of(region, program, compiled);
-      if (chosen && (loop == nullptr || loop->source.id != *chosen)) continue;
-      if (loop != nullptr) {
-        if (ranking_ && loop->role != LoopRole::main) continue;
-        region.elements_per_iteration = loop->elements_per_iteration;
-        region.name = fmt::format("{} loop {}", source_name(region.function), loop->source.id);
+      const EmittedLoop* origin = loop != nullptr ? loop : loop_at_same_line(region, compiled);
+      if (chosen && (origin == nullptr || origin->source.id != *chosen)) continue;
+      if (origin != nullptr) {
+        region.remainder = loop == nullptr || loop->role != LoopRole::main;
+        if (ranking_ && region.remainder) continue;
+        region.id = origin->source.id;
+        region.name = fmt::format("{} loop {}", source_name(region.function), region.id);
+      }
+      if (loop != nullptr) region.elements_per_iteration = loop->elements_per_iteration;
+      if (region.kind == Region::Kind::whole && !selection.whole) {
+        region.warnings.emplace_back("the generated code has no loop, so all of it is timed as one body");
       }
       Result& result = results.emplace_back(measure_region(region, request(), core()));
       describe_generated(result, decisions, compiled, loop);

@@ -124,6 +124,13 @@ Result WorkloadKernel::run(const Decisions& decisions, Verifier* verifier) const
   result.name = workload().name;
   if (verifier != nullptr) result.verified = verdict.passed ? Verified::passed : Verified::failed;
   if (generated) describe_generated(result, decisions, compiled, hottest_loop(result, compiled, executable));
+  // Even the widest loads move fewer elements than this.
+  if (constexpr double most_per_instruction = 64;
+      verdict.passed && result.instructions_per_element().value_or(1) < 1 / most_per_instruction) {
+    result.warnings.emplace_back(
+        "too few instructions ran for the elements in 'work'; check that, the arguments, and whether the "
+        "data make the function return early");
+  }
   if (!verification_note_.empty()) result.warnings.push_back(verification_note_);
   return result;
 }

@@ -4,8 +4,10 @@
 #include <llvm/Support/xxhash.h>
 
 #include <algorithm>
+#include <set>
 
 #include "isa/clang.h"
+#include "isa/program.h"
 #include "isa/support/files.h"
 #include "isa/support/process.h"
 #include "isa/support/yaml.h"
@@ -16,23 +18,32 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A program is too large to read on every run, and is never edited in place.
-std::string stamp(const std::optional<fs::path>& program) {
-  if (!program) return "";
-  return fmt::format("{} {} ", fs::file_size(*program),
-                     fs::last_write_time(*program).time_since_epoch().count());
+/// For a file that may be too large to read on every run.
+std::string stamp(const std::optional<fs::path>& file) {
+  if (!file) return "";
+  return fmt::format("{} {} ", fs::file_size(*file), fs::last_write_time(*file).time_since_epoch().count());
 }
 
-/// A file that does not preprocess gives what it can: its job will say what is wrong.
-std::string with_headers(const fs::path& path, const Target& target, std::span<const std::string> flags) {
-  constexpr std::string_view preprocessed[] = {".c", ".cpp", ".cc", ".cxx", ".S"};
-  if (std::ranges::count(preprocessed, path.extension().string()) == 0)
-    return read_bytes(path, max_buffer_bytes);
-  std::vector<std::string> arguments = clang_target_flags(target);
-  arguments.insert(arguments.begin(), require_program("clang-22", "clang-22"));
-  arguments.insert(arguments.end(), flags.begin(), flags.end());
-  arguments.insert(arguments.end(), {"-E", "-P", path});
-  return read_bytes(path) + run_process({arguments}).output;
+/// With all that it includes. A file that is at fault gives what it can: its job will say what is wrong.
+std::string contents(const fs::path& path, const Target& target, std::span<const std::string> flags) {
+  std::string bytes = read_bytes(path, max_buffer_bytes);
+  try {
+    if (is_c_or_cxx(path))
+      bytes += run_or_throw(clang_command(target, path, {{flags.begin(), flags.end()}, {"-E", "-P"}}));
+    if (path.extension() == ".s" || path.extension() == ".S") bytes += assemble_file(path, target, flags);
+  } catch (const Error& error) {
+    bytes += error.what();
+  }
+  return bytes;
+}
+
+/// Any of them may be a driver's input.
+std::string files_beside(const Workload& workload) {
+  std::set<std::string> stamps;
+  for (const fs::directory_entry& entry : fs::directory_iterator(workload.folder())) {
+    if (entry.is_regular_file()) stamps.insert(entry.path().string() + stamp(entry.path()));
+  }
+  return fmt::format("{}", fmt::join(stamps, ""));
 }
 
 }  // namespace
@@ -45,8 +56,9 @@ Fingerprints::Fingerprints()
 
 const std::string& Fingerprints::of_file(const fs::path& path, const Target& target,
                                          std::span<const std::string> flags) {
-  std::string& known = files_[fmt::format("{} {} {}", path.string(), triple(target), fmt::join(flags, " "))];
-  if (known.empty()) known = short_hash(with_headers(path, target, flags));
+  std::string& known = files_[fmt::format("{} {} {}", path.string(),
+                                          fmt::join(clang_target_flags(target), " "), fmt::join(flags, " "))];
+  if (known.empty()) known = short_hash(contents(path, target, flags));
   return known;
 }
 
@@ -61,6 +73,7 @@ std::string Fingerprints::of(const SweepJob& job, const std::optional<Workload>&
   if (workload) {
     files.insert(files.end(), workload->sources.begin(), workload->sources.end());
     files.push_back(workload->driver);
+    if (!workload->driver.empty()) all += files_beside(*workload);
     for (const Buffer& buffer : workload->buffers) files.push_back(buffer.file);
   }
   for (const fs::path& path : files) {

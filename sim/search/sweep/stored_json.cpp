@@ -21,6 +21,8 @@ void read_stored_json(const std::filesystem::path& path, std::string_view what,
                                       sweep_schema));
     }
     read(json);
+  } catch (const nlohmann::json::parse_error& error) {
+    throw Error({path}, fmt::format("this is not {}: it stops being JSON at byte {}", what, error.byte));
   } catch (const nlohmann::json::exception& error) {
     throw Error({path}, fmt::format("this is not {}: {:.200}", what, error.what()));
   }

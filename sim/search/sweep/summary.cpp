@@ -41,24 +41,37 @@ std::optional<double> as_change_percent(std::optional<double> factor) {
 }
 
 void set_costs(std::vector<SweepRow>& rows) {
-  std::map<std::pair<std::string, std::string>, std::optional<double>> first_costs;
+  std::map<std::array<std::string, 3>, std::optional<double>> first_costs;
   for (SweepRow& row : rows) {
     if (!has_failed(row.result) && cost_of(row.result) > 0) row.cost = cost_of(row.result);
-    const auto first = first_costs.try_emplace({row.result.name, row.result.core}, row.cost).first;
+    const auto first =
+        first_costs
+            .try_emplace({row.input.empty() ? row.result.name : row.input, row.source_loop, row.result.core},
+                         row.cost)
+            .first;
     row.speedup = ratio(first->second, row.cost);
   }
+}
+
+std::optional<double> cost_in(const SweepBaseline& baseline, const SweepRow& row) {
+  const auto look_up = [](const auto& costs, const std::decay_t<decltype(costs)>::key_type& key) {
+    const auto found = costs.find(key);
+    return found == costs.end() ? std::nullopt : std::optional(found->second);
+  };
+  if (baseline.region_costs.empty() || has_failed(row.result))
+    return look_up(baseline.costs, {row.result.name, row.result.core, row.variant});
+  return look_up(baseline.region_costs, {row.input, row.region, row.result.core, row.variant});
 }
 
 void set_against(const SweepBaseline& baseline, SweepSummary& summary) {
   summary.threshold_percent = baseline.threshold_percent;
   std::size_t matched = 0;
   for (SweepRow& row : summary.rows) {
-    const auto found = baseline.costs.find({row.result.name, row.result.core, row.variant});
-    if (found == baseline.costs.end()) continue;
+    row.baseline_cost = cost_in(baseline, row);
+    if (!row.baseline_cost) continue;
     ++matched;
-    row.baseline_cost = found->second;
     row.regressed =
-        row.cost && 100 * (*row.cost - found->second) > baseline.threshold_percent * found->second;
+        row.cost && 100 * (*row.cost - *row.baseline_cost) > baseline.threshold_percent * *row.baseline_cost;
     summary.regressions += row.regressed ? 1 : 0;
   }
   if (matched == 0) throw Error("the baseline has no workload, core and variant in common with this plan");
@@ -118,6 +131,9 @@ SweepBaseline load_sweep_baseline(const std::filesystem::path& path, double thre
     for (const nlohmann::json& row : json.at("results")) {
       if (row.at("cost").is_null() || row.at("cost").get<double>() <= 0) continue;
       baseline.costs[{row.at("name"), row.at("core"), row.at("variant")}] = row.at("cost");
+      if (row.contains("region"))
+        baseline.region_costs[{row.at("input"), row.at("region"), row.at("core"), row.at("variant")}] =
+            row.at("cost");
     }
   });
   return baseline;

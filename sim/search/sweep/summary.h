@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <map>
@@ -20,6 +21,9 @@ struct SweepRow {
   std::optional<double> speedup;  ///< over the plan's first variant, on the same core
   std::optional<double> baseline_cost;  ///< of the same row in the baseline
   bool regressed = false;
+  std::string input;        ///< the plan's name for it
+  std::string region;       ///< a marker's name, or a loop by its place in its function; empty for a call
+  std::string source_loop;  ///< the same under every decision, even one that removes another loop
 
   std::optional<double> change_percent() const;
 };
@@ -40,6 +44,8 @@ struct SweepMean {
 struct SweepBaseline {
   std::map<std::tuple<std::string, std::string, std::string>, double> costs;
   double threshold_percent = 0;  ///< a row that is slower by more has regressed
+  /// The same by input, region, core and variant, which outlast edits to other code. Early sweeps have none.
+  std::map<std::array<std::string, 4>, double> region_costs;
 };
 
 struct SweepSummary {

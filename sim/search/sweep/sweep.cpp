@@ -1,9 +1,11 @@
 #include "sim/search/sweep/sweep.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringRef.h>
 #include <spdlog/spdlog.h>
 
 #include <algorithm>
+#include <map>
 
 #include "sim/search/sweep/slurm.h"
 #include "sim/search/variants.h"
@@ -20,20 +22,45 @@ std::vector<SweepJob> unfinished(std::span<const SweepJob> jobs, const SweepFold
     folder.forget(job);
     left.push_back(job);
   }
-  spdlog::info("{} jobs: {} already done, {} to run", jobs.size(), jobs.size() - left.size(), left.size());
+  spdlog::info("{} job{}: {} already done, {} to run", jobs.size(), jobs.size() == 1 ? "" : "s",
+               jobs.size() - left.size(), left.size());
   return left;
 }
 
+/// Loops are numbered through the whole file, so one function's would change with the code above it.
+std::string region_of(const Result& result, std::map<std::string, unsigned>& seen) {
+  if (!result.loop || result.mode != Mode::loop) return "";
+  llvm::StringRef name = result.name;
+  const bool numbered = name.consume_back(fmt::format("loop {}", result.loop->id));
+  const unsigned place = ++seen[name.str()];
+  if (numbered) return fmt::format("{}loop {}", name.str(), place);
+  return place == 1 ? result.name : fmt::format("{} #{}", result.name, place);
+}
+
 void add_rows(const SweepJob& job, std::vector<Result> results, std::vector<SweepRow>& rows) {
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    Result& result = results[i];
+  std::vector<SweepRow*> in_code_order;
+  const std::size_t first = rows.size();
+  for (Result& result : results) {
+    rows.push_back(
+        {.result = std::move(result),
+         .variant = job.settings.empty() ? "default" : fmt::to_string(fmt::join(job.settings, " ")),
+         .input = job.name});
+  }
+  const std::span added = std::span(rows).subspan(first);
+  for (SweepRow& row : added) in_code_order.push_back(&row);
+  std::ranges::stable_sort(in_code_order, {},
+                           [](const SweepRow* row) { return row->result.loop ? row->result.loop->id : 0; });
+  std::map<std::string, unsigned> seen;
+  for (SweepRow* row : in_code_order) row->region = region_of(row->result, seen);
+
+  for (std::size_t i = 0; i < added.size(); ++i) {
+    Result& result = added[i].result;
+    added[i].source_loop = result.generated && result.mode == Mode::loop ? result.name : added[i].region;
     result.name = i == 0 ? job.name : fmt::format("{} #{}", job.name, i + 1);
     result.core = job.core_name;
     result.listing = {};
     result.critical_path = {};
     result.profile = {};
-    rows.push_back(
-        {std::move(result), job.settings.empty() ? "default" : fmt::to_string(fmt::join(job.settings, " "))});
   }
 }
 
