@@ -15,7 +15,7 @@ class Dispatcher {
   explicit Dispatcher(const CoreDescription& core) {
     const std::vector<unsigned> lanes = dispatch_lanes(core);
     for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
-      empty_ |= std::uint64_t{127 - lanes[lane]} << (8 * lane);
+      empty_ |= std::uint64_t{lane_capacity - lanes[lane]} << (8 * lane);
     }
     used_ = empty_;
   }
@@ -42,7 +42,7 @@ class Dispatcher {
   void drain(Cycle retired) { defer(next_, {retired, 1, Stage::retired, Cause::serialization}); }
 
  private:
-  // Each byte of `used_` starts at 127 less its limit, so that one addition tests every limit.
+  // Each byte of `used_` starts at lane_capacity less its limit, so that one addition tests every limit.
   static constexpr std::uint64_t overflow = 0x8080808080808080;
   static constexpr std::uint64_t slots_lane = 0xff;
 

@@ -1,7 +1,6 @@
 #include "models/pipeline/out_of_order/plan.h"
 
 #include <algorithm>
-#include <bit>
 #include <iterator>
 #include <tuple>
 
@@ -10,59 +9,7 @@
 namespace portent::out_of_order {
 namespace {
 
-constexpr unsigned widest_lane = 64;
-
-QueueMask queues_of(PortMask ports, const OutOfOrderStructure& structure) {
-  QueueMask queues = 0;
-  PortMask queued = 0;
-  unsigned index = 0;
-  for (const IssueQueueShape& queue : structure.issue_queues) {
-    if ((queue.ports & ports) != 0) queues |= QueueMask{1} << index;
-    queued |= queue.ports;
-    ++index;
-  }
-  for (PortMask rest = ~queued; rest != 0; rest &= rest - 1, ++index) {
-    if (((ports >> std::countr_zero(rest)) & 1) != 0) queues |= QueueMask{1} << index;
-  }
-  return queues;
-}
-
-/// Among equally loaded queues the last one is kept, so that neighbours tend to go in pairs.
-void link_routes(Steering& steering, PortBinding binding) {
-  const bool rotates = binding == PortBinding::round_robin;
-  std::vector<Route>& routes = steering.routes;
-  for (std::size_t index = 0; index < routes.size(); ++index) {
-    routes[index].successor = &routes[rotates ? (index + 1) % routes.size() : index];
-  }
-  steering.favourite = routes.data();
-  steering.by_load = !rotates && routes.size() > 1;
-}
-
-Steering steer(const PortGroup& group, PortMask allowed, const OutOfOrderStructure& structure) {
-  std::vector<PortMask> choices = group.choices;
-  std::erase_if(choices, [&](PortMask choice) { return (choice & ~allowed) != 0; });
-  if (choices.empty()) choices = group.choices;
-
-  Steering steering{.choice_count = static_cast<unsigned>(choices.size())};
-  for (const PortMask choice : choices) {
-    steering.ports |= choice;
-    const QueueMask queues = queues_of(choice, structure);
-    const Route key{.queue = static_cast<unsigned>(std::countr_zero(queues)),
-                    .other_queues = queues & (queues - 1)};
-    auto route = std::ranges::find_if(steering.routes, [&](const Route& other) {
-      return other.queue == key.queue && other.other_queues == key.other_queues;
-    });
-    if (route == steering.routes.end()) route = steering.routes.insert(route, key);
-    route->choices.push_back(choice);
-  }
-  for (Route& route : steering.routes) {
-    if (structure.port_binding == PortBinding::issue) route.choices = choices;
-    if (!std::ranges::all_of(route.choices, std::has_single_bit<PortMask>)) continue;
-    for (const PortMask choice : route.choices) route.single_ports |= choice;
-  }
-  link_routes(steering, structure.port_binding);
-  return steering;
-}
+constexpr unsigned widest_dispatch = 64;
 
 std::tuple<Task, unsigned> issue_order(const PlannedMicroOp& micro_op) {
   return {micro_op.task, micro_op.delay};
@@ -84,10 +31,12 @@ bool has_task(const Plan& plan, Task task) {
 
 PlannedRead plan_read(const RegisterUse& read, const Timing& consumer, const CoreDescription& core) {
   PlannedRead planned{.id = read.id};
+  // So slow a producer that no late read is cut short by its latency.
   Timing producer{.latency = 100};
   for (; producer.region < std::min(core.regions.size() + 1, max_regions); ++producer.region) {
     const int latency = core.dependence_latency(producer, Role::data, 0, consumer, read.role, read.operand);
-    planned.adjustment[producer.region] = static_cast<std::int8_t>(std::min(latency - producer.latency, 127));
+    planned.adjustment[producer.region] =
+        static_cast<std::int8_t>(std::min(latency - producer.latency, INT8_MAX));
   }
   return planned;
 }
@@ -127,6 +76,7 @@ bool is_plain(const Plan& plan) {
 }
 
 void plan_memory(const Instruction& instruction, Plan& plan) {
+  // A store has its data in the last cycle of its latency, or after that if it loads them first.
   plan.store_data_late = std::max(plan.store_data_late + 1, plan.latency + (instruction.loads ? 1 : 0)) - 1;
   for (const RegisterUse& use : instruction.loads ? instruction.writes : instruction.reads) {
     if (use.role == Role::writeback || use.role == Role::address) continue;
@@ -245,8 +195,8 @@ void Planner::plan_dispatch(Plan& plan) const {
 
 std::vector<unsigned> dispatch_lanes(const CoreDescription& core) {
   const OutOfOrderStructure& structure = *core.out_of_order;
-  std::vector<unsigned> lanes{std::min(core.dispatch_width, widest_lane),
-                              structure.micro_op_width == 0 ? 127 : structure.micro_op_width};
+  std::vector<unsigned> lanes{std::min(core.dispatch_width, widest_dispatch),
+                              structure.micro_op_width == 0 ? lane_capacity : structure.micro_op_width};
   std::ranges::transform(structure.dispatch_limits, std::back_inserter(lanes), &DispatchLimit::per_cycle);
   return lanes;
 }

@@ -9,32 +9,11 @@
 #include "models/description/description.h"
 #include "models/description/out_of_order.h"
 #include "models/pipeline/event.h"
+#include "models/pipeline/out_of_order/steering.h"
 
 namespace portent::out_of_order {
 
 inline constexpr PortMask every_port = ~PortMask{0};
-
-/// Bit n is issue queue n. The described queues come first, then one for each port that has none.
-using QueueMask = std::uint32_t;
-
-/// One way for a micro-op to get from dispatch to a port.
-struct Route {
-  unsigned queue = 0;
-  QueueMask other_queues = 0;     ///< it also waits in these, to take their ports together
-  PortMask single_ports = 0;      ///< all of `choices`, if each is one port; otherwise 0
-  std::vector<PortMask> choices;  ///< picked among at issue
-  Route* successor = nullptr;     ///< the favourite once this one has been taken
-  Cycle full_until = 0;           ///< a shortcut for searches: no choice is free before this
-};
-
-/// The routes of one port group.
-struct Steering {
-  std::vector<Route> routes;
-  PortMask ports = 0;
-  unsigned choice_count = 0;
-  Route* favourite = nullptr;
-  bool by_load = false;  ///< a route with more room beats the favourite
-};
 
 struct PlannedMicroOp {
   Steering* steering = nullptr;
@@ -122,6 +101,9 @@ class Planner {
   const OutOfOrderStructure& structure_;
   std::vector<Steering> steering_;  ///< by port group
 };
+
+/// The top bit of each byte of Plan::dispatch_demand is kept for overflow.
+inline constexpr unsigned lane_capacity = 127;
 
 /// The limit on each byte of Plan::dispatch_demand.
 std::vector<unsigned> dispatch_lanes(const CoreDescription& core);

@@ -24,9 +24,9 @@
 namespace portent::in_order {
 namespace {
 
-class InOrderCore final : public Pipeline {
+class InOrderPipeline final : public Pipeline {
  public:
-  explicit InOrderCore(const PipelineSetup& setup)
+  explicit InOrderPipeline(const PipelineSetup& setup)
       : core_(setup.core),
         fetch_(setup),
         branches_(setup),
@@ -189,7 +189,7 @@ class InOrderCore final : public Pipeline {
 namespace portent {
 
 std::unique_ptr<Pipeline> make_in_order_pipeline(const PipelineSetup& setup) {
-  return std::make_unique<in_order::InOrderCore>(setup);
+  return std::make_unique<in_order::InOrderPipeline>(setup);
 }
 
 }  // namespace portent
