@@ -8,10 +8,12 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <span>
 #include <string>
 #include <utility>
 
 #include "sim/analysis/cause_names.h"
+#include "sim/analysis/port_levels.h"
 
 namespace portent {
 namespace {
@@ -29,6 +31,7 @@ void describe_unheard(const Instruction& instruction, const CoreDescription& cor
   const Timing timing = core.timing(instruction);
   totals.rule = timing.rule;
   totals.latency = timing.latency;
+  totals.micro_ops = timing.micro_ops;
   for (const MicroOp& micro_op : timing.micro_ops) {
     const std::vector<PortMask>& choices = core.port_groups[micro_op.group].choices;
     for (PortMask ports : choices) {
@@ -172,12 +175,15 @@ ListingOrder::ListingOrder(const Simulation& simulation, Mode mode) : position(s
 void add_listing(const ListingOrder& order, Observations seen, const CoreDescription& core, Result& result) {
   seen.lines.resize(std::max(seen.lines.size(), order.position.size()));
   std::set<const Rule*> rules;
+  std::vector<std::span<const MicroOp>> micro_ops;
   for (const InstructionCount& count : order.lines) {
     LineTotals& totals = seen.lines[count.instruction->index];
     const ListingLine& line = result.listing.emplace_back(describe(count, totals, core));
     result.model_sources[static_cast<std::size_t>(line.source)] += static_cast<double>(count.executions);
     rules.insert(totals.rule);
+    micro_ops.emplace_back(totals.micro_ops);
   }
+  level_ports(core, micro_ops, result);
   for (double& share : result.model_sources) share = ratio(share, result.measured_instructions);
   add_causes(order, seen, core, result);
   add_critical_path(order, seen, result);

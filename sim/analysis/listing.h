@@ -17,7 +17,8 @@ struct ListingOrder {
   std::vector<unsigned> position;  ///< in `lines`, by Instruction::index
 };
 
-/// Fills the listing, causes, critical path, model sources and assumptions. Needs `ports` and the totals.
+/// Fills the listing, causes, critical path, model sources and assumptions. Needs the totals, and
+/// `ports`, which it levels.
 void add_listing(const ListingOrder& order, Observations seen, const CoreDescription& core, Result& result);
 
 /// Functions and their loops, costliest first, each function followed by its loops.

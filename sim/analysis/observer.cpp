@@ -79,6 +79,7 @@ void Observer::meet(const Event& event) {
   seen_.lines[instruction.index] = {.instruction = &instruction,
                                     .rule = event.timing->rule,
                                     .latency = event.timing->latency,
+                                    .micro_ops = event.timing->micro_ops,
                                     .port_cycles = std::vector<std::uint64_t>(core_.ports.size())};
   dataflow_.learn(instruction, *event.timing);
   ++distinct_lines_;

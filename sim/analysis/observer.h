@@ -32,6 +32,7 @@ struct LineTotals {
   const Instruction* instruction = nullptr;
   const Rule* rule = nullptr;
   unsigned latency = 0;
+  std::vector<MicroOp> micro_ops;
   std::uint64_t heard = 0;
   std::uint64_t walked = 0;  ///< executions in the stretches whose cycles were charged
   std::uint64_t critical = 0;

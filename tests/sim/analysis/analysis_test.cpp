@@ -274,6 +274,37 @@ TEST(Listing, HasLatencyPortsWaitsSourcesAndAssumptions) {
   EXPECT_THAT(analyse_loop("fadd d3, d0, d0", small_core()).assumptions, Not(Contains(HasSubstr("divide"))));
 }
 
+double busy(const Result& result, std::string_view port) {
+  return std::ranges::find(result.ports, port, &PortLoad::name)->busy;
+}
+
+// One add a cycle, which any of four ports can take.
+TEST(PortPressure, PortsThatAreAlikeShareTheirWorkEqually) {
+  const Result result = analyse_loop("add x0, x0, x1", small_core());
+  for (const char* port : {"I0", "I1", "I2", "I3"}) EXPECT_NEAR(busy(result, port), 0.25, 0.001) << port;
+  EXPECT_THAT(result.listing[0].ports, Contains(testing::DoubleNear(0.25, 0.001)).Times(4));
+}
+
+// The chain takes 4 cycles. Stores can use only L0 and L1, so the load is left to L2.
+TEST(PortPressure, WorkThatHasAChoiceMakesWayForWorkThatHasNone) {
+  const CoreDescription core = load_core("neoverse-v1");
+  const std::string chase = "ldr x0, [x0]\n";
+  const Result light = analyse_loop(chase + "str x1, [x2]", core);
+  for (const char* port : {"L0", "L1", "L2"}) EXPECT_NEAR(busy(light, port), 2.0 / 3 / 4, 0.001) << port;
+  const Result heavy = analyse_loop(chase + repeated("str x1, [x2]\n", 4), core);
+  EXPECT_NEAR(busy(heavy, "L0"), 2.0 / 4, 0.001);
+  EXPECT_NEAR(busy(heavy, "L1"), 2.0 / 4, 0.001);
+  EXPECT_NEAR(busy(heavy, "L2"), 1.0 / 4, 0.001);
+}
+
+// Two groups an iteration put the three adds on the same side every time, and they fill its one unit.
+TEST(PortPressure, APortThatIsBoundAtDispatchKeepsItsWork) {
+  const Result result =
+      analyse_loop(repeated("vaf %v0, %v1, %v2\n", 3) + repeated("lgr %r1, %r2\n", 3), load_core("z15"));
+  EXPECT_NEAR(busy(result, "VF0"), 1, 0.01);
+  EXPECT_EQ(busy(result, "VF1"), 0);
+}
+
 TEST(Registers, AChainFillsTheWindowWithResults) {
   const Result result = analyse_loop("fadd d0, d0, d1", small_core(), {.window = {100, 20}});
   EXPECT_NEAR(result.register_files.at(0).mean, 32 + 32, 1);
