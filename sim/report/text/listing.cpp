@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <algorithm>
 #include <cmath>
@@ -21,37 +22,40 @@ using enum TextTable::Align;
 constexpr std::size_t most_executed_lines = 120;
 constexpr std::size_t most_profile_rows = 16;
 constexpr std::size_t most_path_rows = 60;
+constexpr double least_port_cycles = 0.025;
 
 /// A line that the critical path runs through this often is marked.
 constexpr double often = 0.5;
 constexpr double sometimes = 0.1;
 
-/// Ports that differ only in a last digit, with the cycles that they share.
+/// Ports that differ only in their number, with the cycles that they share.
 struct PortFamily {
   std::string stem;
-  std::string digits;
+  std::vector<unsigned> numbers;  ///< empty for a port that has none
   double cycles = 0;
 };
 
 /// "V0-3", "V0,2:7" (seven cycles on V0 or V2).
 std::string name_of(const PortFamily& family) {
-  const std::string& digits = family.digits;
-  const bool run =
-      digits.size() > 2 && static_cast<std::size_t>(digits.back() - digits.front()) + 1 == digits.size();
-  const std::string name = run ? fmt::format("{}{}-{}", family.stem, digits.front(), digits.back())
-                               : fmt::format("{}{}", family.stem, fmt::join(digits, ","));
+  const std::vector<unsigned>& numbers = family.numbers;
+  const bool run = numbers.size() > 2 && numbers.back() - numbers.front() + 1 == numbers.size();
+  const std::string name = run ? fmt::format("{}{}-{}", family.stem, numbers.front(), numbers.back())
+                               : fmt::format("{}{}", family.stem, fmt::join(numbers, ","));
   return family.cycles < 1.05 ? name : fmt::format("{}:{:g}", name, std::round(family.cycles * 10) / 10);
 }
 
 std::string ports_of(const ListingLine& line, const Result& result) {
   std::vector<PortFamily> families;
   for (std::size_t port = 0; port < line.ports.size(); ++port) {
-    if (line.ports[port] < 0.025) continue;
-    const std::string& name = result.ports[port].name;
-    const bool numbered = name.back() >= '0' && name.back() <= '9';
-    const std::string stem = name.substr(0, name.size() - (numbered ? 1 : 0));
-    if (families.empty() || families.back().stem != stem || !numbered) families.push_back({stem});
-    families.back().digits += name.substr(stem.size());
+    if (line.ports[port] < least_port_cycles) continue;
+    const llvm::StringRef name = result.ports[port].name;
+    const llvm::StringRef stem = name.rtrim("0123456789");
+    unsigned number = 0;
+    const bool numbered = llvm::to_integer(name.drop_front(stem.size()), number, 10);
+    const bool joins =
+        numbered && !families.empty() && families.back().stem == stem && !families.back().numbers.empty();
+    if (!joins) families.push_back({(numbered ? stem : name).str()});
+    if (numbered) families.back().numbers.push_back(number);
     families.back().cycles += line.ports[port];
   }
   std::vector<std::string> names(families.size());

@@ -55,6 +55,13 @@ TEST(Text, LeadsWithTheAnswerAndListsEachInstruction) {
   EXPECT_THAT(lines, Contains(ContainsRegex(R"(physical vector .* 96 +#+\.+$)")));
 }
 
+TEST(Text, JoinsOnlyPortsThatAreNumberedAlike) {
+  Result result = analyse_loop("add x1, x2, x3", small_core());
+  result.ports = {{"ALU"}, {"ALU2"}, {"P9"}, {"P10"}, {"P11"}};
+  result.listing[0].ports = {0.2, 0.2, 0.2, 0.2, 0.2};
+  EXPECT_THAT(render(run_of(result)), HasSubstr("  ALU ALU2 P9-11  "));
+}
+
 TEST(Text, SaysWhenACallWasSampled) {
   Result result = analyse_loop(chain, small_core());
   result.mode = Mode::executed;
