@@ -29,6 +29,7 @@ Blame blame_of(const CriticalStep& step) {
     case Cause::issue_queue:
     case Cause::rename_registers:
     case Cause::cache_miss:
+    case Cause::memory_conflict:
       return {step.cause, step.resource};
     default:
       return {step.cause};
@@ -55,6 +56,7 @@ class Attribution {
     } else {
       progress_ += step.distance;
       if (step.cause == Cause::memory_dependence) mark_memory_chain(step.to);
+      if (step.cause == Cause::serialization && step.stage == Stage::dispatched) mark_serialized(step.to);
     }
     if (step.cycles == 0) return;
     const std::uint32_t position = culprit(step);
@@ -73,6 +75,14 @@ class Attribution {
       Blame& blame = charges_[first_ + unmarked_].blame;
       if (blame.cause == Cause::operand && positions_[unmarked_] <= load + memory_chain_reach)
         blame = {Cause::memory_dependence};
+    }
+  }
+
+  /// An instruction that had to wait for the pipeline to empty passes through it with nothing to hide behind.
+  void mark_serialized(std::uint32_t position) {
+    for (std::size_t index = positions_.size(); index != 0 && positions_[index - 1] == position; --index) {
+      Blame& blame = charges_[first_ + index - 1].blame;
+      if (blame.cause == Cause::operand || blame.cause == Cause::flow) blame = {Cause::serialization};
     }
   }
 

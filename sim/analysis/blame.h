@@ -10,7 +10,8 @@
 
 namespace portent {
 
-/// A cause and the resource that it names: a port, an issue queue, a register file or a memory level.
+/// A cause and the resource that it names: a port, an issue queue, a register file, a memory level or a
+/// Conflict.
 struct Blame {
   Cause cause = Cause::flow;
   std::uint8_t resource = 0;

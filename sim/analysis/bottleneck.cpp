@@ -81,6 +81,8 @@ std::string describe(const Result& result, const CauseShare& cause, const CoreDe
     case BottleneckKind::port:
       return describe_ports(result, cause, core);
     case BottleneckKind::dependency:
+      if (cause.name == name_cause({Cause::serialization}, core, result.ports)) break;
+      return describe_chain(result, cause);
     case BottleneckKind::memory_dependency:
       return describe_chain(result, cause);
     case BottleneckKind::window:

@@ -7,6 +7,7 @@
 
 #include "models/description/out_of_order.h"
 #include "models/description/port_bound.h"
+#include "models/pipeline/conflict.h"
 
 namespace portent {
 namespace {
@@ -22,6 +23,18 @@ std::string name_queue(unsigned queue, const CoreDescription& core, std::span<co
 
 std::string name_miss(unsigned level, const CoreDescription& core) {
   return level < core.outer_memory.size() ? core.outer_memory[level].name + " accesses" : "cache misses";
+}
+
+std::string name_conflict(Conflict conflict) {
+  switch (conflict) {
+    case Conflict::store_bandwidth:
+      return "store bandwidth limits";
+    case Conflict::forwarding_path:
+      return "store forwarding conflicts";
+    case Conflict::bank_or_alignment:
+      break;
+  }
+  return "bank and alignment conflicts";
 }
 
 }  // namespace
@@ -94,7 +107,7 @@ std::string name_cause(Blame blame, const CoreDescription& core, std::span<const
     case Cause::cache_miss:
       return name_miss(blame.resource, core);
     case Cause::memory_conflict:
-      return "bank and alignment conflicts";
+      return name_conflict(static_cast<Conflict>(blame.resource));
     case Cause::retire_width:
       break;
   }

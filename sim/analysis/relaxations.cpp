@@ -14,6 +14,7 @@
 #include "models/description/grouped.h"
 #include "models/description/in_order.h"
 #include "models/description/out_of_order.h"
+#include "models/pipeline/conflict.h"
 #include "sim/analysis/cause_names.h"
 
 namespace portent {
@@ -195,12 +196,35 @@ void hit_always(CoreDescription& core) {
   edit(core.out_of_order, [](OutOfOrderStructure& structure) { structure.l1_data = structure.l1_code = {}; });
 }
 
-void remove_conflicts(CoreDescription& core) {
+void remove_bank_and_alignment_conflicts(CoreDescription& core) {
   edit(core.out_of_order, [](OutOfOrderStructure& structure) { structure.misalignment = {}; });
   edit(core.in_order, [](InOrderStructure& structure) {
     structure.memory.store_hazard = structure.memory.unaligned_penalty = 0;
     structure.memory.banks = max_tcm_banks;
   });
+}
+
+void drain_stores_at_once(CoreDescription& core) {
+  edit(core.out_of_order, [](OutOfOrderStructure& structure) {
+    structure.store_drain = {};
+    structure.misalignment.page_store_cycles = 0;
+  });
+}
+
+void forward_to_every_load(CoreDescription& core) {
+  edit(core.out_of_order,
+       [](OutOfOrderStructure& structure) { structure.store_forwarding.one_per_cycle = false; });
+}
+
+void add_conflicts(const Result& result, const CoreDescription& core, Relaxations& all) {
+  const auto add = [&](Conflict conflict, void (*remove)(CoreDescription&)) {
+    const std::string name = name_cause({Cause::memory_conflict, resource_of(conflict)}, core, result.ports);
+    if (std::ranges::count(result.causes, name, &CauseShare::name) != 0)
+      all.push_back({BottleneckKind::cache, "no " + name, remove});
+  };
+  add(Conflict::bank_or_alignment, remove_bank_and_alignment_conflicts);
+  add(Conflict::store_bandwidth, drain_stores_at_once);
+  add(Conflict::forwarding_path, forward_to_every_load);
 }
 
 }  // namespace
@@ -220,10 +244,7 @@ Relaxations relaxations_for(const Result& result, const CoreDescription& core) {
     all.push_back({BottleneckKind::branch, "every branch predicted", predict_perfectly});
     all.push_back({BottleneckKind::cache, "every access hits L1", hit_always});
   }
-  const std::string conflicts = name_cause({Cause::memory_conflict}, core, result.ports);
-  if (std::ranges::find(result.causes, conflicts, &CauseShare::name) != result.causes.end()) {
-    all.push_back({BottleneckKind::cache, "no " + conflicts, remove_conflicts});
-  }
+  add_conflicts(result, core, all);
   return all;
 }
 

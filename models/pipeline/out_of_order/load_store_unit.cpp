@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <utility>
 
+#include "models/pipeline/conflict.h"
+
 namespace portent::out_of_order {
 namespace {
 
@@ -78,7 +80,8 @@ void LoadStoreUnit::await_drain(const MemoryAccess& access, const Plan& plan, Se
   const Cycle free = drain_free_ / drain_ticks;
   const bool after_completion = previous.number != number && last_store_completed_ <= free + plan.latency;
   const Stage from = after_completion ? Stage::completed : Stage::issued;
-  defer(proceeds, {free, number - previous.number, from, Cause::memory_conflict});
+  defer(proceeds, {free, number - previous.number, from, Cause::memory_conflict,
+                   resource_of(Conflict::store_bandwidth)});
 
   unsigned bytes = access.bytes;
   if (previous.address == access.address && previous.bytes == access.bytes) {
@@ -137,7 +140,8 @@ void LoadStoreUnit::await_stores(const MemoryAccess& load, std::uint64_t younges
 
 void LoadStoreUnit::await_forwarding_path(Stamp& proceeds) {
   while (forwarding_cycles_[proceeds.cycle] == proceeds.cycle) {
-    proceeds = {proceeds.cycle + 1, proceeds.distance, proceeds.from, Cause::memory_conflict};
+    proceeds = {proceeds.cycle + 1, proceeds.distance, proceeds.from, Cause::memory_conflict,
+                resource_of(Conflict::forwarding_path)};
   }
   forwarding_cycles_[proceeds.cycle] = proceeds.cycle;
 }

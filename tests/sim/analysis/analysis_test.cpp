@@ -172,6 +172,31 @@ TEST(Bottleneck, LoadsThatMiss) {
   EXPECT_THAT(result.bottleneck.detail, testing::AllOf(HasSubstr("DRAM"), HasSubstr("ldr")));
 }
 
+// 8 bytes drain at 2 a cycle; the store port alone would take one a cycle.
+TEST(Bottleneck, StoresThatOutrunTheirDrain) {
+  const Result result =
+      analyse_loop("str x1, [x0]", small_core({"out_of_order.store_drain={bytes_per_cycle: 2}"}), what_if);
+  EXPECT_NEAR(result.cycles_per_repeat(), 8 / 2.0, 0.01);
+  expect_bottleneck(result, BottleneckKind::cache, 74);
+  EXPECT_THAT(result.bottleneck.detail, HasSubstr("store bandwidth"));
+}
+
+// Six loads take 6 cycles through one path, and would take 3 on their two ports.
+TEST(Bottleneck, LoadsThatShareOneForwardingPath) {
+  const Result result =
+      analyse_loop("str x1, [x0]\n" + repeated("ldr x2, [x0]\n", 6),
+                   small_core({"out_of_order.store_forwarding={one_per_cycle: true}"}), what_if);
+  EXPECT_NEAR(result.cycles_per_repeat(), 6, 0.01);
+  EXPECT_EQ(result.sensitivity.at(0).change, "no store forwarding conflicts");
+  EXPECT_NEAR(result.sensitivity.at(0).gain_percent, 50, 1);
+}
+
+TEST(Bottleneck, ABarrierIsNoChainThroughRegisters) {
+  const Result result = analyse_loop("isb\n add x0, x1, x2", load_core("neoverse-v1"));
+  EXPECT_THAT(result.bottleneck.detail, testing::StartsWith("serializing instructions, most at 'isb'"));
+  EXPECT_NEAR(result.causes.at(0).cycles / static_cast<double>(result.measured_cycles), 1, 0.01);
+}
+
 TEST(Bottleneck, InOrderCoresHaveOneToo) {
   const CoreDescription core = load_core("cortex-m55");
   const Result pipe = analyse_loop("vmul.i32 q0, q1, q2\n vmul.i32 q3, q4, q5", core, what_if);
