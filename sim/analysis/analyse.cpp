@@ -12,6 +12,7 @@
 #include "sim/analysis/bottleneck.h"
 #include "sim/analysis/listing.h"
 #include "sim/analysis/observer.h"
+#include "sim/analysis/profile.h"
 #include "sim/analysis/sensitivity.h"
 #include "sim/analysis/window_recorder.h"
 #include "sim/system/simulate.h"

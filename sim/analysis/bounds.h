@@ -18,8 +18,8 @@ struct Bounds {
   unsigned busiest_port = 0;
   double port = 0;
   std::optional<Blame> full_window;  ///< a part of the window that held up dispatch, on the path or off it
-  std::function<double()>
-      dataflow;  ///< costly, so asked for only where it matters; empty on an in-order core
+  /// Costly, so asked for only where it matters. Empty on an in-order core.
+  std::function<double()> dataflow;
 };
 
 /// The fullest group of ports, counting only micro-ops that can go nowhere else: a port that is merely

@@ -17,7 +17,6 @@ namespace {
 constexpr double notable_instructions = 0.03;  ///< relative change
 constexpr double notable_gap = 0.2;            ///< share of the gap that a cause must account for
 constexpr double notable_load = 0.05;
-constexpr double draw = 0.005;
 constexpr double negligible = 0.1;
 constexpr std::size_t most_causes = 2;
 
@@ -58,7 +57,7 @@ class Comparison {
   double gap() const {
     const double before = per_unit(other_, static_cast<double>(other_.measured_cycles));
     const double more = per_unit(result_, static_cast<double>(result_.measured_cycles)) - before;
-    return std::abs(more) < draw * before ? 0 : more;
+    return std::abs(more) < least_margin * before ? 0 : more;
   }
 
   /// Where a clause goes that tells of more work, or of less.

@@ -21,7 +21,4 @@ struct ListingOrder {
 /// `ports`, which it levels.
 void add_listing(const ListingOrder& order, Observations seen, const CoreDescription& core, Result& result);
 
-/// Functions and their loops, costliest first, each function followed by its loops.
-std::vector<ProfileEntry> profile_of(const ListingOrder& order, const std::vector<ListingLine>& listing);
-
 }  // namespace portent

@@ -1,3 +1,5 @@
+#include "sim/analysis/profile.h"
+
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
@@ -5,8 +7,6 @@
 #include <map>
 #include <string>
 #include <vector>
-
-#include "sim/analysis/listing.h"
 
 namespace portent {
 namespace {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/report/csv.h"
+#include "sim/report/standing.h"
 #include "sim/report/writers.h"
 
 namespace portent {
@@ -78,9 +79,7 @@ std::vector<Column> fixed_columns() {
       generated("code_bytes", &GeneratedCode::code_bytes),
       text("applied",
            [](const Result& result) {
-             return result.decisions.empty()                                          ? ""
-                    : std::ranges::all_of(result.decisions, &DecisionRecord::applied) ? "true"
-                                                                                      : "false";
+             return result.decisions.empty() ? "" : all_applied(result) ? "true" : "false";
            }),
       text("verified", [](const Result& result) { return std::string(to_string(result.verified)); }),
       text("warnings", joined_warnings),

@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "isa/registers.h"
+#include "sim/report/json.h"
+#include "sim/report/text_layout.h"
 
 namespace portent {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::vector<std::string> names_of(std::span<const RegisterUse> uses, const CoreDescription& core) {
   std::vector<std::string> names;
@@ -101,7 +100,7 @@ void write_decoding(std::span<const Instruction> instructions, const CoreDescrip
   for (const Instruction& instruction : instructions)
     document["instructions"].push_back(to_json(instruction, core));
   if (check) document["cross_check"] = to_json(*check);
-  out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
+  out << dump(document) << '\n';
 }
 
 }  // namespace portent

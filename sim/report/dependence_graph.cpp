@@ -43,9 +43,9 @@ void write_graph(std::ostream& out, const DependenceGraph& graph) {
                    {"height"},
                    {"waits for", Align::wrap}});
   for (unsigned node = 0; node < graph.nodes.size(); ++node) {
-    table.add_row({std::to_string(node), printable(graph.nodes[node].text),
-                   printable(rule_of(graph.nodes[node])), std::to_string(graph.nodes[node].timing.latency),
-                   std::to_string(depth[node]), std::to_string(height[node]), predecessors_of(graph, node)});
+    table.add_row({std::to_string(node), graph.nodes[node].text, rule_of(graph.nodes[node]),
+                   std::to_string(graph.nodes[node].timing.latency), std::to_string(depth[node]),
+                   std::to_string(height[node]), predecessors_of(graph, node)});
   }
   out << fmt::format("\n{}: {}, critical path {}\n", printable(graph.name),
                      count_of(graph.nodes.size(), "instruction"),
@@ -61,7 +61,7 @@ void write_dependence_graphs(std::ostream& out, std::span<const DependenceGraph>
       out, "",
       fmt::format("Dependences on {} before register allocation. 3+4 is instruction 3, then 4 cycles; each "
                   "prime goes back one iteration, and 3'5' five.",
-                  printable(core.name)));
+                  core.name));
   for (const DependenceGraph& graph : graphs) write_graph(out, graph);
 }
 

@@ -1,25 +1,18 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
+#include <optional>
 #include <string>
-
-#include "sim/report/report.h"
-#include "sim/report/standing.h"
 
 namespace portent {
 
 using Json = nlohmann::ordered_json;
 
 /// Indented by two, or on one line; bytes that are not UTF-8 become U+FFFD.
-std::string dump(const Json& json, bool indented = true);
+inline std::string dump(const Json& json, bool indented = true) {
+  return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace);
+}
 
-/// A result as `--format json` prints it. Without `detailed` it has only what a table of variants shows.
-Json result_json(const Result& result, bool detailed = true);
-
-/// Adds how a compared result stands against the reference, and why.
-void add_standing(const Result& result, const Standing& standing, Json& json);
-
-/// All of a report but its results.
-Json report_head(const Report& report);
+inline Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 }  // namespace portent

@@ -5,17 +5,15 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <filesystem>
-#include <nlohmann/json.hpp>
 
 #include "isa/registers.h"
 #include "isa/support/yaml.h"
 #include "models/description/port_bound.h"
+#include "sim/report/json.h"
+#include "sim/report/text_layout.h"
 
 namespace portent {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 constexpr std::array<std::string_view, 3> pipeline_names{"out-of-order", "grouped", "in-order"};
 constexpr std::array<std::string_view, 3> task_names{"main", "store_data", "writeback"};
@@ -27,9 +25,7 @@ std::string_view name_in(const Names& names, Enum value) {
   return names[static_cast<std::size_t>(value)];
 }
 
-void write_json(const Json& document, std::ostream& out) {
-  out << document.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
-}
+void write_json(const Json& document, std::ostream& out) { out << dump(document) << '\n'; }
 
 Json to_json(const YamlNode& node) {
   if (node.is_scalar()) {
@@ -111,8 +107,7 @@ void write_rule_text(const Instruction& instruction, const CoreDescription& core
     out << fmt::format("  {:<12}{}\n", label, text);
   };
   out << fmt::format("{}    ({} on {})\n", instruction.text, instruction.view.opcode, core.name);
-  row("rule", fmt::format("{} ({}:{})", rule.name,
-                          std::filesystem::path(rule.location.file).filename().string(), rule.location.line));
+  row("rule", fmt::format("{} ({})", rule.name, short_place(rule.location)));
   if (rule.when) row("when", rule.when->text());
   row("latency", std::to_string(timing.latency));
   row("throughput",

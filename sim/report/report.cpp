@@ -12,9 +12,6 @@
 namespace portent {
 namespace {
 
-/// Results closer than this are a draw.
-constexpr double least_margin = 0.005;
-
 std::string with_reason(const std::string& claim, const std::string& reason) {
   return reason.empty() ? claim + "." : fmt::format("{}: {}.", claim, reason);
 }

@@ -1,5 +1,7 @@
 #include "sim/report/standing.h"
 
+#include <algorithm>
+
 namespace portent {
 
 Standing::Standing(const Report& report) {
@@ -35,5 +37,9 @@ std::string Standing::label(const Result& result) const {
 }
 
 std::string repeat_name(const Result& result) { return result.mode == Mode::loop ? "iteration" : "call"; }
+
+bool all_applied(const Result& result) {
+  return std::ranges::all_of(result.decisions, &DecisionRecord::applied);
+}
 
 }  // namespace portent

@@ -41,4 +41,7 @@ class Standing {
 /// "iteration" or "call".
 std::string repeat_name(const Result& result);
 
+/// No decision that was asked for was declined.
+bool all_applied(const Result& result);
+
 }  // namespace portent

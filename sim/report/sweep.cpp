@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <ostream>
 
 #include "sim/report/csv.h"
 #include "sim/report/html/page.h"
-#include "sim/report/json.h"
+#include "sim/report/json_report.h"
 #include "sim/report/text_layout.h"
 #include "sim/search/variants.h"
 
@@ -23,18 +22,10 @@ std::string headline(const SweepSummary& summary) {
                             *summary.threshold_percent);
 }
 
-const char* unit_of(const Result& result) {
-  return !result.simulated()         ? ""
-         : result.elements           ? "element"
-         : result.mode == Mode::loop ? "iteration"
-                                     : "call";
+std::string unit_of(const Result& result) {
+  if (!result.simulated()) return {};
+  return result.elements ? "element" : repeat_name(result);
 }
-
-bool all_applied(const Result& result) {
-  return std::ranges::all_of(result.decisions, &DecisionRecord::applied);
-}
-
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 Json row_json(const SweepRow& row) {
   Json json = result_json(row.result, false);
@@ -101,10 +92,6 @@ void write_rows_csv(const SweepSummary& summary, std::ostream& out) {
   }
 }
 
-std::string signed_percent(std::optional<double> value) {
-  return value ? fmt::format("{:+.1f}%", *value) : "";
-}
-
 void write_means_text(const SweepSummary& summary, std::ostream& out) {
   using Align = TextTable::Align;
   TextTable table({{"core", Align::left},
@@ -115,7 +102,7 @@ void write_means_text(const SweepSummary& summary, std::ostream& out) {
                    {"speed-up"},
                    {"against\nbaseline"}});
   for (const SweepMean& mean : summary.means) {
-    table.add_row({printable(mean.core), mean.variant, std::to_string(mean.measured),
+    table.add_row({mean.core, mean.variant, std::to_string(mean.measured),
                    mean.failed > 0 ? std::to_string(mean.failed) : "", mean.cost ? figure(*mean.cost) : "",
                    mean.speedup ? fmt::format("{:.3f}", *mean.speedup) : "",
                    signed_percent(mean.change_percent)});

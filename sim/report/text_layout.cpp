@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 #include <ostream>
 #include <utility>
@@ -67,6 +68,15 @@ std::string bar(double share, std::size_t columns) {
 }
 
 std::string percent(double share) { return fmt::format("{:.0f}%", 100 * share); }
+
+std::string signed_percent(std::optional<double> value) {
+  return value ? fmt::format("{:+.1f}%", *value) : "";
+}
+
+std::string short_place(const SourceLocation& location) {
+  if (location.line == 0) return {};
+  return to_string(SourceLocation{std::filesystem::path(location.file).filename(), location.line});
+}
 
 std::string figure(double value) {
   const double size = std::abs(value);

@@ -3,9 +3,12 @@
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "isa/support/error.h"
 
 namespace portent {
 
@@ -22,6 +25,12 @@ std::string bar(double share, std::size_t columns);
 
 /// "93%".
 std::string percent(double share);
+
+/// "+2.5%" for 2.5, or nothing.
+std::string signed_percent(std::optional<double> value);
+
+/// "dot.c:12", or nothing where the line is unknown.
+std::string short_place(const SourceLocation& location);
 
 /// Two decimals; three below 1, and none from 1,000 up.
 std::string figure(double value);

@@ -12,8 +12,6 @@
 namespace portent {
 namespace {
 
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
-
 void add_summary(const ErrorSummary& summary, Json& json) {
   json["mean_error_percent"] = summary.mean_percent;
   json["median_error_percent"] = summary.median_percent;

@@ -23,10 +23,9 @@ void write_rows(const std::string& heading, std::span<const ValidationRow* const
   if (rows.empty()) return;
   TextTable table({{"name", Align::wrap}, {"measured"}, {"predicted"}, {"error"}, {"note", Align::wrap}});
   for (const ValidationRow* row : rows) {
-    const std::optional<double> error = row->error_percent();
     table.add_row({row->name, row->measured ? figure(*row->measured) : "",
-                   row->predicted ? figure(*row->predicted) : "",
-                   error ? fmt::format("{:+.1f}%", *error) : "", row->note});
+                   row->predicted ? figure(*row->predicted) : "", signed_percent(row->error_percent()),
+                   row->note});
   }
   out << '\n' << heading << '\n';
   table.write(out);

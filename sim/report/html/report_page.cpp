@@ -7,7 +7,7 @@
 
 #include "sim/report/hot_lines.h"
 #include "sim/report/html/page.h"
-#include "sim/report/json.h"
+#include "sim/report/json_report.h"
 #include "sim/report/text_layout.h"
 #include "sim/report/writers.h"
 

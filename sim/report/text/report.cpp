@@ -34,13 +34,9 @@ std::string fullest_registers(const Result& result) {
   return fmt::format("{} {}/{}", letter(live.file), live.peak, live.size);
 }
 
-bool declined(const Result& result) {
-  return !std::ranges::all_of(result.decisions, &DecisionRecord::applied);
-}
-
 std::vector<std::string> row_of(const Result& result, const Standing& standing, const std::string& rank,
                                 bool verifies) {
-  const std::string label = standing.label(result) + (declined(result) ? " (declined)" : "");
+  const std::string label = standing.label(result) + (all_applied(result) ? "" : " (declined)");
   const std::string verified(verifies ? to_string(result.verified) : "");
   if (!result.simulated()) return {rank, label, "-", "", "", "", "", "", "", "", verified};
   const PortLoad* port = result.busiest_port();

@@ -2,7 +2,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -171,11 +170,6 @@ void write_basis(const Result& result, std::ostream& out) {
 }
 
 }  // namespace
-
-std::string short_place(const SourceLocation& location) {
-  if (location.line == 0) return {};
-  return to_string(SourceLocation{std::filesystem::path(location.file).filename(), location.line});
-}
 
 void write_sensitivity(const Result& result, std::ostream& out) {
   if (result.sensitivity.empty()) return;

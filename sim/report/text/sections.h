@@ -1,7 +1,6 @@
 #pragma once
 
 #include <iosfwd>
-#include <string>
 
 #include "sim/report/report.h"
 
@@ -18,8 +17,5 @@ void write_profile(const Result& result, std::ostream& out);
 void write_schedule(const Result& result, std::ostream& out);
 void write_timeline(const Result& result, std::ostream& out);
 void write_sensitivity(const Result& result, std::ostream& out);
-
-/// "dot.c:12", or nothing where the line is unknown.
-std::string short_place(const SourceLocation& location);
 
 }  // namespace portent

@@ -8,6 +8,8 @@
 #include <array>
 #include <chrono>
 
+#include "isa/support/error.h"
+
 namespace portent::test {
 
 Browser::Browser() {

@@ -68,6 +68,10 @@ function percent(share) {
   return `${Math.round(100 * share)}%`;
 }
 
+function signedPercent(value) {
+  return `${value > 0 ? "+" : ""}${value.toFixed(1)}%`;
+}
+
 function unique(values) {
   return [...new Set(values)];
 }

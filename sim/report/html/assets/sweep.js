@@ -1,7 +1,6 @@
 // The page of `sweep`: geometric means, then every result.
 
 const times = (value) => `${value.toFixed(3)}×`;
-const change = (value) => `${value > 0 ? "+" : ""}${value.toFixed(1)}%`;
 const declined = (row) => (row.decisions ?? []).filter((decision) => !decision.applied);
 
 function headlineSection(sweep) {
@@ -25,7 +24,7 @@ function meansSection(sweep) {
     numberColumn("cycles per\nelement", (mean) => mean.cost),
     numberColumn("speed-up", (mean) => mean.speedup, times),
     { value: (mean) => mean.speedup, show: (speedup) => meter(speedup / best, speedup < 1) },
-    numberColumn("against\nbaseline", (mean) => mean.change_percent, change),
+    numberColumn("against\nbaseline", (mean) => mean.change_percent, signedPercent),
   ], sweep.geometric_means));
 }
 
@@ -40,7 +39,7 @@ function resultsSection(sweep) {
     numberColumn("cycles", (row) => row.cost),
     { title: "per", value: (row) => row.cost_per || null },
     numberColumn("speed-up", (row) => row.speedup, times),
-    numberColumn("against\nbaseline", (row) => row.change_percent, change),
+    numberColumn("against\nbaseline", (row) => row.change_percent, signedPercent),
     numberColumn("spills", (row) => row.spills || null, whole),
     { title: "bottleneck", value: (row) => row.bottleneck?.kind, cell: (_, row) => ({ tip: row.bottleneck.detail }) },
     { title: "state", value: state, show: (text, row) => tag(text, urgent(row)) },

@@ -1,9 +1,5 @@
 // The page of `validate`: predicted against measured.
 
-function signedPercent(value) {
-  return `${value > 0 ? "+" : ""}${value.toFixed(1)}%`;
-}
-
 function tenths(value) {
   return `${value.toFixed(1)}%`;
 }

@@ -1,4 +1,4 @@
-#include "sim/report/json.h"
+#include "sim/report/json_report.h"
 
 #include <array>
 #include <cmath>
@@ -16,8 +16,6 @@ namespace {
 
 /// Shares and means, without the digits that mean nothing.
 double rounded(double value) { return std::round(value * 1e4) / 1e4; }
-
-Json or_null(std::optional<double> value) { return value ? Json(*value) : Json(); }
 
 template <typename Entry, typename Convert>
 Json array_of(const std::vector<Entry>& entries, Convert convert) {
@@ -211,10 +209,6 @@ void add_details(const Result& result, Json& json) {
 }
 
 }  // namespace
-
-std::string dump(const Json& json, bool indented) {
-  return json.dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace);
-}
 
 Json result_json(const Result& result, bool detailed) {
   Json json{{"name", result.name}, {"core", result.core}};

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/analysis/listing.h"
+
+namespace portent {
+
+/// Functions and their loops, costliest first, each function followed by its loops.
+std::vector<ProfileEntry> profile_of(const ListingOrder& order, const std::vector<ListingLine>& listing);
+
+}  // namespace portent
