@@ -61,7 +61,7 @@ void write_listing(std::span<const Instruction> instructions, const CoreDescript
   out << fmt::format(row, "address", "line", "instruction", "opcode", "writes", "reads");
   std::string_view function;
   for (const Instruction& instruction : instructions) {
-    if (instruction.function != function) out << instruction.function << ":\n";
+    if (instruction.function != function) out << printable(instruction.function) << ":\n";
     function = instruction.function;
     const auto list = [&](std::span<const RegisterUse> uses, bool memory) {
       std::vector<std::string> names = names_of(uses, core);
@@ -70,7 +70,7 @@ void write_listing(std::span<const Instruction> instructions, const CoreDescript
     };
     const unsigned line = instruction.location.line;
     out << fmt::format(row, fmt::format("{:x}", instruction.address), line == 0 ? "" : std::to_string(line),
-                       instruction.text, instruction.view.opcode,
+                       printable(instruction.text), instruction.view.opcode,
                        list(instruction.writes, instruction.stores),
                        list(instruction.reads, instruction.loads));
   }

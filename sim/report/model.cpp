@@ -104,9 +104,9 @@ void write_rule_text(const Instruction& instruction, const CoreDescription& core
   const Timing timing = core.timing(instruction);
   const Rule& rule = *timing.rule;
   const auto row = [&](std::string_view label, const std::string& text) {
-    out << fmt::format("  {:<12}{}\n", label, text);
+    out << fmt::format("  {:<12}{}\n", label, printable(text));
   };
-  out << fmt::format("{}    ({} on {})\n", instruction.text, instruction.view.opcode, core.name);
+  out << fmt::format("{}    ({} on {})\n", instruction.text, instruction.view.opcode, printable(core.name));
   row("rule", fmt::format("{} ({})", rule.name, short_place(rule.location)));
   if (rule.when) row("when", rule.when->text());
   row("latency", std::to_string(timing.latency));

@@ -81,7 +81,9 @@ void write_diff_text(const ModelDiff& diff, std::ostream& out) {
                 fmt::format("{} against {}: {} of {} opcodes differ", diff.ours, diff.theirs,
                             diff.differing_opcodes, diff.opcodes));
   if (!diff.parameters.empty()) {
-    TextTable parameters({{"parameter", Align::wrap}, {diff.ours, Align::wrap}, {diff.theirs, Align::wrap}});
+    TextTable parameters({{"parameter", Align::wrap},
+                          {printable(diff.ours), Align::wrap},
+                          {printable(diff.theirs), Align::wrap}});
     for (const auto& [path, ours, theirs] : diff.parameters) parameters.add_row({path, ours, theirs});
     out << '\n';
     parameters.write(out);

@@ -16,7 +16,10 @@
 #include "isa/support/process.h"
 #include "sim/execute/executable.h"
 #include "sim/report/csv.h"
+#include "sim/report/decoding.h"
 #include "sim/report/json.h"
+#include "sim/report/model.h"
+#include "sim/report/model_audit.h"
 #include "sim/report/text_layout.h"
 #include "sim/report/viewers.h"
 #include "sim/search/kernel.h"
@@ -95,6 +98,20 @@ TEST(Text, FitsTheTerminalAndCannotSteerIt) {
     EXPECT_THAT(split(text, '\n'), Each(SizeIs(Le(terminal_columns))));
     EXPECT_THAT(text, Not(HasSubstr("\x1b")));
   }
+}
+
+TEST(Text, NamesFromObjectsAndDescriptionsCannotSteerTheTerminalEither) {
+  const std::string steering = "\x1b[2J";
+  CoreDescription core = small_core();
+  core.name = core.rules.back().name = steering;
+  Region region = body_of("add x1, x2, x3", core);
+  region.body[0].function = steering;
+  std::ostringstream out;
+  write_decoding(region.body, core, {}, Format::text, out);
+  write_rules_for(region.body, core, Format::text, out);
+  write_model_diff({.ours = steering, .theirs = steering, .parameters = {{"dispatch_width", "4", "3"}}},
+                   Format::text, out);
+  EXPECT_THAT(out.str(), testing::AllOf(HasSubstr("[2J"), Not(HasSubstr("\x1b"))));
 }
 
 TEST(Text, DrawsTheTimelineFromAnEmptyPipeline) {
