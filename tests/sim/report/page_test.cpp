@@ -23,9 +23,11 @@ constexpr ReportOptions html{.format = Format::html};
 const std::string hostile = "<script>alert(1)</script><!--<script><img src=x onerror=alert(2)>{{data}}";
 
 void check_run(Browser& browser) {
-  Result result =
-      analyse_loop(chain, small_core(), {.explain = true, .sensitivity = true, .window = {0, 200}});
+  Result result = analyse_loop(chain, small_core(), {.explain = true, .window = {0, 200}});
   result.name = hostile;
+  // Gains that round alike come in either order.
+  result.sensitivity = {{.change = "slight", .gain_percent = 0.46},
+                        {.change = "useful", .gain_percent = 0.54}};
   Report report = run_of(result);
   report.input = "</title>" + hostile;
   browser.open(render(report, html));
@@ -35,6 +37,7 @@ void check_run(Browser& browser) {
   EXPECT_THAT(browser.texts("script, img"), SizeIs(2));
   EXPECT_THAT(browser.texts(".listing .critical .code"), ElementsAre("fmul d0, d0, d1", "fadd d0, d0, d1"));
   EXPECT_THAT(browser.texts("h2"), testing::IsSupersetOf({"What if", "Register occupancy"}));
+  EXPECT_THAT(browser.texts("p.faint"), Contains("No gain: slight."));
   EXPECT_THAT(browser.texts(".guide-label"), ElementsAre("capacity 96"));
 
   browser.hover(".timeline .names div:nth-child(4)");

@@ -62,7 +62,7 @@ function sensitivitySection(result) {
   });
   if (!result.sensitivity) return null;
   const gainful = result.sensitivity.filter((whatIf) => whatIf.gain_percent >= 0.5);
-  const idle = result.sensitivity.slice(gainful.length).map((whatIf) => whatIf.change);
+  const idle = result.sensitivity.filter((whatIf) => !gainful.includes(whatIf)).map((whatIf) => whatIf.change);
   return section("What if", "Cycles saved, each simulated again with one change.",
     bars(gainful.map(item)), idle.length > 0 && html("p", { class: "faint" }, `No gain: ${idle.join("; ")}.`));
 }
