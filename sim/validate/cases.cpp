@@ -14,15 +14,24 @@ using Json = nlohmann::ordered_json;
 constexpr double least_cycles = 1e-6;
 constexpr double most_cycles = 1e12;
 
+/// The parser's own words, without its prefix and its quotation of the line.
+std::string fault_of(const Json::exception& error) {
+  llvm::StringRef words = llvm::StringRef(error.what()).split("] ").second.split("; last read").first;
+  words.consume_front("parse error at line 1, ");
+  return words.str();
+}
+
 /// Reads the keys of one line, failing with its location. Other keys are the user's own notes.
 class CaseReader {
  public:
-  CaseReader(llvm::StringRef line, SourceLocation location)
-      : object_(Json::parse(line, nullptr, /*allow_exceptions=*/false)), location_(std::move(location)) {
-    if (!object_.is_object()) {
-      fail(R"(not a case: each line must be one whole JSON object, such as )"
-           R"({"id": "add", "asm": ["add x0, x0, x1"], "cycles": 1.0})");
+  CaseReader(llvm::StringRef line, SourceLocation location) : location_(std::move(location)) {
+    if (line.starts_with("[")) refuse_line("it opens a list, which \"jq -c '.[]'\" turns into lines");
+    try {
+      object_ = Json::parse(line);
+    } catch (const Json::exception& error) {
+      refuse_line(fault_of(error));
     }
+    if (!object_.is_object()) refuse_line("it is a lone value");
   }
 
   Case read() const {
@@ -50,6 +59,11 @@ class CaseReader {
 
  private:
   [[noreturn]] void fail(const std::string& message) const { throw Error(location_, message); }
+
+  [[noreturn]] void refuse_line(const std::string& reason) const {
+    fail(fmt::format("not a case ({}): each line must be one whole JSON object, such as {}", reason,
+                     R"({"id": "add", "asm": ["add x0, x0, x1"], "cycles": 1.0})"));
+  }
 
   const Json* find(const char* key) const {
     const auto found = object_.find(key);

@@ -20,8 +20,8 @@ struct Case {
   std::string core;
   std::string group;
   std::vector<std::string> assembly;
-  std::vector<std::pair<std::string, std::string>>
-      registers;                 ///< start values, as parse_start_values takes them
+  /// Start values, as parse_start_values takes them.
+  std::vector<std::pair<std::string, std::string>> registers;
   std::optional<double> cycles;  ///< per pass through the body; nothing only before it has been timed
   std::optional<double> llvm_mca;
   std::string source;

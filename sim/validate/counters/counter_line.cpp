@@ -52,6 +52,8 @@ std::optional<double> count(StringRef text) {
   return decimal(digits);
 }
 
+bool is_count(StringRef text) { return count(text).has_value(); }
+
 /// Quotes hold a field together, as do the slashes of an event such as `pmu/event=0x11,period=9/`.
 Fields split_fields(StringRef text, char separator) {
   Fields fields;
@@ -71,13 +73,14 @@ Fields split_fields(StringRef text, char separator) {
   return fields;
 }
 
-std::optional<CounterLine> json_line(StringRef text, const SourceLocation& location) {
-  if (!text.contains("\"counter-value\"")) return std::nullopt;
+CounterLine json_line(StringRef text, const SourceLocation& location) {
   const auto object = nlohmann::json::parse(text.rtrim(','), nullptr, /*allow_exceptions=*/false);
   if (!object.is_object()) {
     static const llvm::Regex decimal_comma("[0-9],[0-9]");
     if (decimal_comma.match(text)) refuse_locale(location);
-    throw Error(location, "this line of 'perf stat -j' is not a whole JSON object");
+    throw Error(location,
+                "this line of 'perf stat -j' is not a whole JSON object; keep one object a line, as perf "
+                "writes them");
   }
   const auto field = [&](const char* key) {
     const auto found = object.find(key);
@@ -95,19 +98,25 @@ std::optional<CounterLine> json_line(StringRef text, const SourceLocation& locat
   return line;
 }
 
+/// perf prints percentages with two decimals, which a decimal comma makes a field of their own. `rest` starts
+/// at the run time, or at such a variance.
+bool has_split_percentage(llvm::ArrayRef<StringRef> rest) {
+  const auto is_fraction = [](StringRef text) { return text.size() == 2 && is_digits(text); };
+  return rest.size() > 2 && (rest[1].ends_with("%") ? is_fraction(rest[1].drop_back())
+                                                    : is_digits(rest[1]) && is_fraction(rest[2]));
+}
+
 /// `[time,] [scope,] value, unit, event, [variance%,] run time, percent running, metric, metric unit`
 std::optional<CounterLine> separated_line(const Fields& fields, char separator,
                                           const SourceLocation& location) {
   for (std::size_t at = 0; at + 2 < fields.size(); ++at) {
-    const std::optional<double> value = decimal(fields[at]);
+    const std::optional<double> value = count(fields[at]);
     const StringRef unit = fields[at + 1];
     if ((!value && !is_uncounted(fields[at])) || !(unit.empty() || is_word(unit)) || !is_word(fields[at + 2]))
       continue;
-    const auto rest = llvm::ArrayRef(fields).drop_front(at + 3).drop_until(is_digits);
+    const auto rest = llvm::ArrayRef(fields).drop_front(at + 3).drop_until(is_count);
     if (rest.size() < 2 && (separator == ' ' || at + 3 < fields.size())) return std::nullopt;
-    // perf prints the percentage running with a fraction, so a whole number there is half of one.
-    if (separator == ',' && rest.size() > 2 && is_digits(rest[1].rtrim('%')) && is_digits(rest[2]))
-      refuse_locale(location);
+    if (separator == ',' && has_split_percentage(rest)) refuse_locale(location);
 
     CounterLine line{.event = fields[at + 2].str(), .value = value};
     if (rest.size() >= 2) line.running_percent = decimal(rest[1]).value_or(100);
@@ -140,6 +149,7 @@ std::optional<CounterLine> human_line(StringRef text) {
 
 /// `event, value`, as one copies it from a debugger or a spreadsheet. An event may go by its number.
 std::optional<CounterLine> plain_line(Fields fields, const SourceLocation& location) {
+  const bool opens_like_perf = fields.size() > 2 && fields[0].empty() && fields[1].empty();
   std::erase(fields, "");
   if (fields.size() == 2 && is_digits(fields[0]) && is_word(fields[1])) std::swap(fields[0], fields[1]);
   if (fields.size() < 2 || !(is_word(fields[0]) || fields[0].starts_with_insensitive("0x")))
@@ -148,6 +158,13 @@ std::optional<CounterLine> plain_line(Fields fields, const SourceLocation& locat
   if (fields[1].starts_with("-") && count(fields[1].drop_front()))
     throw Error(location, "a count cannot be negative");
   if (!line.value && !is_uncounted(fields[1])) return std::nullopt;
+  if (opens_like_perf && fields.size() > 2 && is_count(fields[2])) {
+    throw Error(
+        location,
+        fmt::format(
+            "{} has no count: in the layout of 'perf stat -x' that is the first field, which is empty",
+            line.event));
+  }
   if (fields.size() > 2 && is_digits(fields[2])) {
     throw Error(
         location,
@@ -172,7 +189,8 @@ std::optional<CounterLine> parse_counter_line(std::string_view text, const Sourc
   const std::string ascii = with_ascii_separators(text);
   const StringRef line = StringRef(ascii).trim();
   if (line.empty() || line.starts_with("#")) return std::nullopt;
-  if (line.starts_with("{")) return json_line(line, location);
+  if (line.contains("\"counter-value\"")) return json_line(line, location);
+  if (line.starts_with("{")) return std::nullopt;
   for (const char separator : StringRef(";\t|,:")) {
     if (auto found = separated_line(split_fields(line, separator), separator, location)) return found;
   }

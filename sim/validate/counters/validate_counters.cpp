@@ -38,8 +38,10 @@ class Comparison {
     matched_ = match(measurement.counters, validation_.warnings);
     for (const UnreadLine& line : measurement.counters.unread) check_unread(line);
     if (measurement.baseline) {
-      std::vector<std::string> repeated;
-      baseline_ = match(*measurement.baseline, repeated);
+      const std::vector<std::string>& doubts = measurement.baseline->warnings;
+      validation_.warnings.insert(validation_.warnings.end(), doubts.begin(), doubts.end());
+      std::vector<std::string> unused_events;  // the warning about the counters names these too
+      baseline_ = match(*measurement.baseline, unused_events);
     }
     if (std::ranges::none_of(matched_, [](const Matched& entry) { return entry.reading->value.has_value(); }))
       refuse();

@@ -46,6 +46,9 @@ TEST(CaseFile, KeepsWhatItWrites) {
 
 TEST(CaseFile, FaultsAreNamedWithTheirLine) {
   EXPECT_THAT(error_in(line("nop", 1) + R"({"id": "cut)"), HasSubstr("c.jsonl:2: not a case"));
+  EXPECT_THAT(error_in(R"({"id": 1,})"), testing::AllOf(HasSubstr("column 10"), HasSubstr("unexpected '}'")));
+  EXPECT_THAT(error_in(line("caf\xe9", 1)), HasSubstr("UTF-8"));
+  EXPECT_THAT(error_in("[\n" + line("nop", 1) + "]"), HasSubstr("opens a list"));
   EXPECT_THAT(error_in(R"({"id": 1, "cycles": 1})"), HasSubstr("no 'asm'"));
   EXPECT_THAT(error_in(line("nop", 0)), HasSubstr("above zero"));
   EXPECT_THAT(error_in(R"({"id": 1, "asm": [[]], "cycles": 1})"), HasSubstr("'asm' must hold text"));

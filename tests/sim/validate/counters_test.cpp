@@ -45,6 +45,10 @@ const std::vector<std::string> layouts{
 ,,,,,0.2,stalled cycles per insn)",
     "1234567,,cycles,0.10%,520000,100.00,,",
     "1234567;;cycles;520000;100,00;2,5;GHz",
+    "\"1,234,567\",,cycles,\"520,000\",100,2,GHz",
+    "1.234.567;;cycles;520.000;100,00;2,5;GHz",
+    "1 234 567;;cycles;520 000;100,00;2,5;GHz",
+    "1234567.0,,cycles,520000.0,100.0,,",
     "1234567\t\tcycles\t520000\t100.00\t\t",
     "1234567  cycles 520000 100.00  ",
     "1234567,,armv8_pmuv3_0/event=0x11,period=9/u,520000,100.00,,",
@@ -75,6 +79,11 @@ TEST(CounterFile, EveryLayoutGivesTheSameCount) {
   }
 }
 
+TEST(CounterFile, OneThousandsSeparatorIsNoDecimalPoint) {
+  for (const char* text : {"\"1,234\",,cycles,9,100.00,,", "1.234;;cycles;9;100,00;;"})
+    EXPECT_EQ(parse_counters(text, "perf.txt").readings.at(0).value, 1234) << text;
+}
+
 TEST(CounterFile, NotCountedIsNeverZero) {
   for (const char* text :
        {"   <not counted>      cycles     (0.00%)", "<not supported>,,cycles,0,100.00,,",
@@ -100,6 +109,8 @@ TEST(CounterFile, WhatCouldBeReadInTwoWaysIsRefused) {
     EXPECT_THAT(error_in(text), testing::AllOf(HasSubstr("perf.txt:1"), HasSubstr("LC_ALL=C"))) << text;
   }
   EXPECT_THAT(error_in("cycles,1,234,567"), HasSubstr("several values"));
+  EXPECT_THAT(error_in(",,cycles,520000,100.00,2.5,GHz"), HasSubstr("cycles has no count"));
+  EXPECT_THAT(error_in("[\n {\n  \"counter-value\": \"1000\",\n"), HasSubstr("one object a line"));
   EXPECT_THAT(error_in("nothing here"), HasSubstr("holds no counter"));
 }
 
@@ -182,6 +193,11 @@ TEST(ValidateCounters, WarnsOfWhatItCannotTrust) {
 TEST(ValidateCounters, WarnsOfACountThatCannotBeRead) {
   EXPECT_THAT(validate("instructions,60000\ncycles,#REF!").warnings,
               Contains(HasSubstr("perf.txt:2: no count of cycles")));
+}
+
+TEST(ValidateCounters, WarnsOfADoubtfulBaselineToo) {
+  EXPECT_THAT(validate("cycles,95000", "cycles,4000\ncycles,6000").warnings,
+              Contains(HasSubstr("cycles is given 2 times in base.txt")));
 }
 
 TEST(ValidateCounters, RefusesAFileWithNothingToCompare) {
