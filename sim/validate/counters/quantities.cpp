@@ -29,6 +29,15 @@ class SlotCounter final : public Listener {
       : stage_(core.pipeline == PipelineKind::in_order ? Stage::issued : Stage::dispatched),
         width_(core.dispatch_width) {}
 
+  /// The time that passes between measured calls is no stall.
+  bool wants(const Batch& batch, std::uint64_t /*first*/) override {
+    if (!batch.measured) {
+      cycle_.reset();
+      used_ = 0;
+    }
+    return batch.measured;
+  }
+
   void on_events(std::span<const Event> events, std::uint64_t /*first*/) override {
     for (const Event& event : events) count(event);
   }

@@ -12,6 +12,7 @@
 #include "isa/loop_trace.h"
 #include "isa/program.h"
 #include "sim/validate/counters/events.h"
+#include "sim/validate/counters/quantities.h"
 #include "sim/validate/counters/validate_counters.h"
 #include "tests/sim/validate/small_core.h"
 #include "tests/support/errors.h"
@@ -172,6 +173,31 @@ TEST(ValidateCounters, StallSlotsAreThoseThatNoInstructionFills) {
   const Validation validation = validate("STALL_SLOT,1\nSTALL_BACKEND,1");
   EXPECT_NEAR(*row(validation, "STALL_SLOT").predicted, 4 * 9000 - 6000, 20);
   EXPECT_NEAR(*row(validation, "STALL_BACKEND").predicted, 2 * 3000, 20);
+}
+
+/// A loop of which only every other batch is measured, as a driver's calls are.
+class Intermittent final : public Trace {
+ public:
+  explicit Intermittent(const Region& region) : loop_(region, {.iterations = 40'000}) {}
+
+  Batch next() override {
+    Batch batch = loop_.next();
+    batch.measured = ++batches_ % 2 == 0;
+    return batch;
+  }
+
+ private:
+  LoopTrace loop_;
+  unsigned batches_ = 0;
+};
+
+// A chain of 3 cycles lets dispatch go on in one cycle of three.
+TEST(ValidateCounters, TheTimeBetweenCallsIsNoStall) {
+  const CoreDescription core = small_core();
+  const Region region = find_regions(assemble("fmul d0, d0, d1\n", "t.s", core.target)).front();
+  Intermittent trace(region);
+  const Quantities counted = count_run(trace, core).quantities;
+  EXPECT_NEAR(static_cast<double>(counted.at("back_end_stall_cycles")) / counted.at("cycles"), 2.0 / 3, 0.01);
 }
 
 TEST(ValidateCounters, CyclesAreNotTrustedWhenInstructionsDisagree) {
