@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "isa/mc/disassembler.h"
-#include "sim/validate/results.h"
+#include "sim/validate/instruction_facts.h"
 
 namespace portent {
 namespace {

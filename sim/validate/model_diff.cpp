@@ -11,10 +11,10 @@
 
 #include "isa/support/yaml.h"
 #include "models/description/paths.h"
+#include "sim/validate/instruction_facts.h"
 #include "sim/validate/llvm_model.h"
 #include "sim/validate/operand_fields.h"
 #include "sim/validate/port_groups.h"
-#include "sim/validate/results.h"
 
 namespace portent {
 namespace {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "isa/registers.h"
-#include "sim/validate/results.h"
+#include "sim/validate/instruction_facts.h"
 
 namespace portent {
 namespace {

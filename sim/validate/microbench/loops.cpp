@@ -12,8 +12,8 @@
 #include <utility>
 
 #include "isa/registers.h"
-#include "sim/validate/case_loop.h"
 #include "sim/validate/microbench/bodies.h"
+#include "sim/validate/microbench/placement.h"
 #include "sim/validate/port_groups.h"
 
 namespace portent {
@@ -22,9 +22,6 @@ namespace {
 constexpr std::size_t opcodes_tried_from_each_end = 12;
 constexpr std::size_t probes_per_rule = 2;
 constexpr long most_copies_in_a_round = 4;
-constexpr std::uint64_t buffer_bytes = 8192;  ///< as in runtime/loops.c
-constexpr unsigned pointer_spacing = 256;
-constexpr unsigned pointers_in_a_page = 15;
 
 /// A loop cannot repeat an instruction that leaves it, or that does its work outside registers and memory.
 bool can_repeat(const Instruction& sample) {
@@ -55,49 +52,6 @@ bool is_generic_form(std::span<const Instruction> samples, std::size_t index) {
   return false;
 }
 
-/// Loop mode cannot follow these addresses, but with offsets of zero they are all the base.
-bool has_vector_offsets(const Instruction& instruction) {
-  const auto addressed_by = [&](RegisterFile file) {
-    return std::ranges::any_of(instruction.reads, [&](const RegisterUse& read) {
-      return read.role == Role::address && read.file == file;
-    });
-  };
-  return addressed_by(RegisterFile::integer) && addressed_by(RegisterFile::vector);
-}
-
-/// Points the first address register of each instruction into the buffer, or every one, and clears the rest.
-void set_addresses(std::span<const Instruction> body, bool every, BenchLoop& loop) {
-  RegisterSet set;
-  for (const Instruction& instruction : body) {
-    bool based = false;
-    for (const RegisterUse& read : instruction.reads) {
-      if (read.role != Role::address) continue;
-      const bool pointer = read.file == RegisterFile::integer && (every || !based);
-      based = based || pointer;
-      if (set[read.id]) continue;
-      set.set(read.id);
-      if (pointer) {
-        loop.pointers.push_back({read.id, pointer_spacing * (1 + read.id % pointers_in_a_page)});
-      } else {
-        loop.zeros.push_back(read.id);
-      }
-    }
-  }
-}
-
-/// A divide traps if the upper half of its register pair is not below the divisor.
-void clear_upper_halves(std::span<const Instruction> body, BenchLoop& loop) {
-  for (const Instruction& instruction : body) {
-    const auto upper = std::ranges::adjacent_find(
-        instruction.reads, [](const RegisterUse& first, const RegisterUse& second) {
-          return first.file == RegisterFile::integer && first.operand == second.operand &&
-                 first.role == Role::accumulator;
-        });
-    if (upper != instruction.reads.end() && std::ranges::count(loop.zeros, upper->id) == 0)
-      loop.zeros.push_back(upper->id);
-  }
-}
-
 class Generator {
  public:
   explicit Generator(const CoreDescription& core) : core_(core), bodies_(core) {
@@ -114,8 +68,12 @@ class Generator {
       return;
     }
     const auto offer = [&](const Instruction& form, const std::string& kind, const Body& body) {
-      if (auto loop = make_loop(rule, fmt::format("{}/{}", form.view.opcode, kind), body))
-        out.loops.push_back(std::move(*loop));
+      if (body.empty()) return;
+      const Case entry{.id = fmt::format("{}/{}/{}", rule.name, form.view.opcode, kind),
+                       .core = core_.name,
+                       .group = rule.name,
+                       .assembly = body};
+      if (auto loop = place_loop(entry, rule, core_)) out.loops.push_back(std::move(*loop));
     };
     for (const Instruction& form : forms) {
       offer(form, "latency", bodies_.latency(form));
@@ -139,8 +97,7 @@ class Generator {
     return std::clamp(std::lround(bound(other) / bound(form)), 1L, most_copies_in_a_round);
   }
 
-  /// The first and last opcodes that can run, among those of the rule's first patterns: its commonest
-  /// members.
+  /// The first and last opcodes that can run, among those of the first patterns: a rule's commonest members.
   void choose_forms(const Rule& rule, std::span<const Instruction> samples) {
     std::vector<Instruction>& forms = forms_[&rule];
     for (std::size_t pattern = 0; pattern < rule.opcodes.patterns().size() && forms.size() < 2; ++pattern) {
@@ -163,7 +120,7 @@ class Generator {
     for (const Instruction* sample : members.first(std::min(members.size(), opcodes_tried_from_each_end))) {
       if (!forms.empty() && forms.front().view.opcode == sample->view.opcode) return;
       std::optional<Instruction> form = bodies_.form_for(*sample, rule);
-      if (!form || !make_loop(rule, "", {form->text})) continue;
+      if (!form || !place_loop({.assembly = {form->text}}, rule, core_)) continue;
       note_probe(*form);
       forms.push_back(std::move(*form));
       return;
@@ -198,73 +155,6 @@ class Generator {
       if (probes.size() < probes_per_rule) probes.push_back(entry.second);
     }
     return probes;
-  }
-
-  bool stays_in_buffer(const CaseLoop& loop) const {
-    const std::uint64_t buffer =
-        parse_start_values(core_.target.architecture, name_of(0), "buf+0").front().value;
-    LoopOptions options = loop.options();
-    options.iterations = 8;
-    LoopTrace trace(loop.region(), options);
-    std::map<const Instruction*, std::uint64_t> addresses;
-    for (Batch batch = trace.next(); !batch.ops.empty(); batch = trace.next()) {
-      for (const Executed& op : batch.ops) {
-        if (has_vector_offsets(*op.instruction)) continue;
-        if (op.accesses().empty()) {
-          if (op.instruction->loads || op.instruction->stores) return false;
-          continue;
-        }
-        const auto outside = [&](const MemoryAccess& access) {
-          return access.address < buffer || access.address - buffer + access.bytes > buffer_bytes;
-        };
-        const std::uint64_t address = op.accesses().front().address;
-        if (std::ranges::any_of(op.accesses(), outside) ||
-            addresses.try_emplace(op.instruction, address).first->second != address)
-          return false;
-      }
-    }
-    return true;
-  }
-
-  std::string name_of(RegisterId id) const { return register_name(core_.target.architecture, id); }
-
-  void record_registers(std::span<const Instruction> body, BenchLoop& loop) const {
-    std::map<RegisterId, std::string> values;
-    for (const Instruction& instruction : body) {
-      for (const RegisterUse& read : instruction.reads) values[read.id] = "1";
-    }
-    for (const RegisterId id : loop.zeros) values[id] = "0";
-    for (const auto& [id, offset] : loop.pointers) values[id] = fmt::format("buf+{}", offset);
-    for (const auto& [id, value] : values) {
-      if (id < first_vector_register) loop.entry.registers.emplace_back(name_of(id), value);
-    }
-  }
-
-  /// Nothing unless the body assembles, keeps its rule, and touches the same bytes of the buffer on every
-  /// pass.
-  std::optional<BenchLoop> make_loop(const Rule& rule, const std::string& name, const Body& body) const {
-    if (body.empty()) return std::nullopt;
-    const Case entry{.id = rule.name + "/" + name, .core = core_.name, .group = rule.name, .assembly = body};
-    try {
-      Case twice = entry;  // as the runner unrolls it
-      twice.assembly.insert(twice.assembly.end(), body.begin(), body.end());
-      const CaseLoop unplaced(twice, core_.target);
-      const std::vector<Instruction>& instructions = unplaced.region().body;
-      if (core_.timing(instructions.front()).rule != &rule) return std::nullopt;
-      for (const bool every : {false, true}) {
-        BenchLoop loop{entry};
-        set_addresses(instructions, every, loop);
-        clear_upper_halves(instructions, loop);
-        record_registers(instructions, loop);
-        const CaseLoop placed(loop.entry, core_.target);
-        if (!stays_in_buffer(placed)) continue;
-        if (!name.empty()) loop.entry.cycles = placed.cycles(core_);
-        return loop;
-      }
-      return std::nullopt;
-    } catch (const Error&) {
-      return std::nullopt;  // the assembler refuses some operands that the decoder accepts
-    }
   }
 
   const CoreDescription& core_;

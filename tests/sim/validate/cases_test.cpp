@@ -10,13 +10,13 @@
 #include <vector>
 
 #include "sim/validate/validate_cases.h"
-#include "tests/sim/validate/small_core.h"
+#include "tests/sim/validate/five_rule_core.h"
 #include "tests/support/errors.h"
 
 namespace portent {
 namespace {
 
-using test::small_core;
+using test::five_rule_core;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
@@ -25,7 +25,7 @@ std::string line(const std::string& body, double cycles, const std::string& more
 }
 
 Validation validate(const std::string& text, std::size_t suspects = 0) {
-  return validate_cases(parse_cases(text, "c.jsonl"), small_core(), suspects);
+  return validate_cases(parse_cases(text, "c.jsonl"), five_rule_core(), suspects);
 }
 
 std::string error_in(const std::string& text) {

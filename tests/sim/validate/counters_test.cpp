@@ -14,14 +14,14 @@
 #include "sim/validate/counters/events.h"
 #include "sim/validate/counters/quantities.h"
 #include "sim/validate/counters/validate_counters.h"
-#include "tests/sim/validate/small_core.h"
+#include "tests/sim/validate/five_rule_core.h"
 #include "tests/support/errors.h"
 
 namespace portent {
 namespace {
 
 using test::error_of;
-using test::small_core;
+using test::five_rule_core;
 using testing::Contains;
 using testing::HasSubstr;
 
@@ -71,7 +71,7 @@ const std::vector<std::string> layouts{
 };
 
 TEST(CounterFile, EveryLayoutGivesTheSameCount) {
-  const std::vector<HardwareEvent> events = hardware_events(small_core());
+  const std::vector<HardwareEvent> events = hardware_events(five_rule_core());
   for (const std::string& layout : layouts) {
     const CounterReading reading = parse_counters(layout, "perf.txt").readings.back();
     EXPECT_EQ(reading.value, 1234567) << layout;
@@ -128,8 +128,8 @@ TEST(CounterFile, DamagedFilesAreReadOrRefusedAndNeverGiveANegativeCount) {
 }
 
 TEST(HardwareEvents, AKernelCountAndAnUnknownQuantityAreRefused) {
-  EXPECT_EQ(find_event(hardware_events(small_core()), "cycles:k"), nullptr);
-  EXPECT_THAT(error_of([] { hardware_events(small_core({"counters.VFP_SPEC.counts=class_fq"})); }),
+  EXPECT_EQ(find_event(hardware_events(five_rule_core()), "cycles:k"), nullptr);
+  EXPECT_THAT(error_of([] { hardware_events(five_rule_core({"counters.VFP_SPEC.counts=class_fq"})); }),
               HasSubstr("did you mean 'class_fp'"));
 }
 
@@ -141,7 +141,7 @@ TEST(HardwareEvents, EveryShippedCoreMapsMoreThanCyclesAndInstructions) {
 /// A "call" of 3,000 passes through a chain of 3 cycles: 9,000 cycles and 6,000 instructions, half of them
 /// FP.
 Validation validate(const std::string& counters, const std::string& baseline = "") {
-  const CoreDescription core = small_core();
+  const CoreDescription core = five_rule_core();
   const Region region =
       find_regions(assemble("fmul d0, d0, d1\nadd x0, x1, x2\n", "t.s", core.target)).front();
   CounterMeasurement measurement{.counters = parse_counters(counters, "perf.txt"), .calls = 10};
@@ -193,7 +193,7 @@ class Intermittent final : public Trace {
 
 // A chain of 3 cycles lets dispatch go on in one cycle of three.
 TEST(ValidateCounters, TheTimeBetweenCallsIsNoStall) {
-  const CoreDescription core = small_core();
+  const CoreDescription core = five_rule_core();
   const Region region = find_regions(assemble("fmul d0, d0, d1\n", "t.s", core.target)).front();
   Intermittent trace(region);
   const Quantities counted = count_run(trace, core).quantities;

@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <string>
 
-#include "tests/sim/validate/small_core.h"
+#include "tests/sim/validate/five_rule_core.h"
 #include "tests/support/errors.h"
 
 namespace portent {
 namespace {
 
-using test::small_core;
+using test::five_rule_core;
 
 const RuleDifference* find(const ModelDiff& diff, const std::string& opcode) {
   const auto found = std::ranges::find_if(
@@ -22,7 +22,8 @@ const RuleDifference* find(const ModelDiff& diff, const std::string& opcode) {
 
 TEST(ModelDiff, NamesExactlyWhatWasChanged) {
   const ModelDiff diff = diff_descriptions(
-      small_core(), small_core({"rules.FP add.latency=4", "rules.Multiply.uops=I1", "dispatch_width=3"}));
+      five_rule_core(),
+      five_rule_core({"rules.FP add.latency=4", "rules.Multiply.uops=I1", "dispatch_width=3"}));
   ASSERT_EQ(diff.parameters.size(), 1);
   EXPECT_EQ(diff.parameters[0].path + diff.parameters[0].ours + diff.parameters[0].theirs,
             "dispatch_width43");
@@ -33,7 +34,7 @@ TEST(ModelDiff, NamesExactlyWhatWasChanged) {
 }
 
 TEST(ModelDiff, RefusesTwoArchitectures) {
-  EXPECT_THAT(test::error_of([] { diff_descriptions(small_core(), load_core("cortex-m55")); }),
+  EXPECT_THAT(test::error_of([] { diff_descriptions(five_rule_core(), load_core("cortex-m55")); }),
               testing::HasSubstr("share no instruction"));
 }
 

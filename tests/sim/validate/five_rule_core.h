@@ -8,7 +8,7 @@
 namespace portent::test {
 
 /// Four wide, with two integer and two vector ports. Latencies: add 1, mul 3, fadd 2, fmul 3.
-inline CoreDescription small_core(const std::vector<std::string>& overrides = {}) {
+inline CoreDescription five_rule_core(const std::vector<std::string>& overrides = {}) {
   static const CoreDescription core = load_core_text(R"(
 target: {architecture: aarch64, cpu: generic}
 pipeline: out_of_order

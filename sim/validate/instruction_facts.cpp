@@ -1,4 +1,4 @@
-#include "sim/validate/results.h"
+#include "sim/validate/instruction_facts.h"
 
 #include <optional>
 
