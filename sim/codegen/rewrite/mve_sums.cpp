@@ -16,7 +16,14 @@ namespace {
 using namespace llvm::PatternMatch;
 
 constexpr unsigned word_bits = 32;
-constexpr unsigned carry_bits = 4;  ///< that a sum of 16 lanes can add
+constexpr unsigned most_lanes_in_register = 16;
+
+/// Whether the lanes of `term`, and no fewer than a register of them, add up without leaving one word.
+bool sum_fits_word(const llvm::Value& term, const llvm::DataLayout& layout) {
+  const unsigned lanes = llvm::cast<llvm::FixedVectorType>(term.getType())->getNumElements();
+  const unsigned carry_bits = llvm::Log2_32_Ceil(std::max(lanes, most_lanes_in_register));
+  return llvm::ComputeMaxSignificantBits(&term, layout) + carry_bits <= word_bits;
+}
 
 /// |a - b| of two vectors that were extended alike.
 bool is_absolute_difference(llvm::Value* value, llvm::CastInst*& a, llvm::CastInst*& b) {
@@ -38,9 +45,8 @@ class TermShaper {
 
   void reshape() {
     llvm::Value* term = reduction_.getOperand(0);
-    const bool fits_word =
-        llvm::ComputeMaxSignificantBits(term, reduction_.getDataLayout()) + carry_bits <= word_bits;
-    most_bits_ = fits_word ? word_bits : term->getType()->getScalarSizeInBits();
+    most_bits_ =
+        sum_fits_word(*term, reduction_.getDataLayout()) ? word_bits : term->getType()->getScalarSizeInBits();
     term = unmasked(term);
     if (mask_ != nullptr)
       term = builder_.CreateSelect(mask_, term, llvm::Constant::getNullValue(term->getType()));

@@ -81,6 +81,19 @@ TEST(Reduction, EachKindIsOneMveInstruction) {
   }
 }
 
+TEST(Reduction, ASumOfManyLanesKeepsItsCarries) {
+  // Terms of 28 bits: 16 of them fit a word, and 32 do not.
+  Kernel kernel(m55(), reduction("int32_t", "int64_t", "s += a[i] >> 4"), R"(
+params: {n: 64}
+buffers: {a: {type: i32, count: n, fill: 2000000000}}
+args: [a, a, {i64: 0}, n]
+returns: i64
+work: n)");
+  const Variant variant = kernel.compile("reduction=in-loop vectorize=32");
+  EXPECT_TRUE(variant.decision("reduction").applied);
+  EXPECT_EQ(kernel.failure(variant), "");
+}
+
 TEST(Reduction, MovesIntoNeonAndSveLoops) {
   Kernel kernel = Kernel::shipped(shipped_core("neoverse-v1"), "dot_product");
   for (const auto& [width, across] : {std::pair{"4", "faddp"}, std::pair{"vscale4", "faddv"}}) {
