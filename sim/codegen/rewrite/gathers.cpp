@@ -103,6 +103,11 @@ using Channels = std::array<Gather, channel_count>;
 
 unsigned element_bytes(const llvm::Instruction& load) { return load.getType()->getScalarSizeInBits() / 8; }
 
+/// Under a mask an iteration's four elements are loaded as one lane, and no lane is wider than 64 bits.
+bool can_load_whole(const llvm::Instruction& load, llvm::Value* mask) {
+  return element_bytes(load) != 0 && (match(mask, m_AllOnes()) || channel_count * element_bytes(load) <= 8);
+}
+
 std::vector<Gather> strided_gathers(const LoopSite& site, llvm::BasicBlock& block) {
   std::vector<Gather> gathers;
   for (llvm::Instruction& load : block) {
@@ -112,7 +117,7 @@ std::vector<Gather> strided_gathers(const LoopSite& site, llvm::BasicBlock& bloc
                m_Intrinsic<llvm::Intrinsic::masked_gather>(m_Value(addresses), m_Value(mask), m_Undef())))
       continue;
     const auto ramp = Ramps(site).of(addresses);
-    if (ramp && element_bytes(load) != 0 && ramp->stride == channel_count * element_bytes(load))
+    if (ramp && can_load_whole(load, mask) && ramp->stride == channel_count * element_bytes(load))
       gathers.push_back({&load, mask, ramp->first});
   }
   return gathers;

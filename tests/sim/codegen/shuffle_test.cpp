@@ -176,6 +176,22 @@ TEST(Shuffle, KeepsTheReversalWhereLaneOrderMatters) {
   expect_declined(loop(reversed, reversed), "tbl-reverse", "lane order matters", "tail=predicated");
 }
 
+TEST(Shuffle, MaskedChannelsOfWiderDataStayGathers) {
+  const std::string product = "s{0} += (double)((const float*)w)[4 * i + {0}] * p[4 * i + {0}]";
+  Kernel kernel(v1(), channel_loop("uint16_t", "double", {product, product, product, product}), R"(
+flags: [-ffast-math]
+params: {n: 21}
+buffers:
+  p: {type: u16, count: 4*n, fill: random}
+  w: {type: f32, count: 4*n, fill: random, range: [1, 9]}
+  out: {type: f64, count: 4*n+4, fill: zero}
+args: [p, w, out, n]
+work: n)");
+  const Variant variant = kernel.compile("shuffle=tbl tail=predicated");
+  EXPECT_THAT(variant.body(), Contains("tbl").Times(4));
+  EXPECT_EQ(kernel.failure(variant), "");
+}
+
 TEST(Shuffle, RandomChannelLoopsKeepTheirResults) {
   struct Types {
     std::string narrow, wide, narrow_name, wide_name;
