@@ -1,6 +1,7 @@
 #include "sim/codegen/front_end.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/StringSwitch.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -39,19 +40,32 @@ bool last_flag(std::span<const std::string> flags, std::initializer_list<llvm::S
   return absent;
 }
 
-BuildSettings settings_from(std::span<const std::string> flags) {
-  BuildSettings settings;
-  for (llvm::StringRef level : flags) {
-    if (!level.consume_front("-O")) continue;
-    settings.size_level = level == "s" ? 1 : level == "z" ? 2 : 0;
-    if (level == "0") {
-      settings.speed_level = 0;
-    } else if (level.empty() || level == "1" || level == "g") {
-      settings.speed_level = 1;
-    } else {
-      settings.speed_level = level == "2" || settings.size_level != 0 ? 2 : 3;
-    }
+/// What follows the last `-O`.
+llvm::StringRef optimisation_level(std::span<const std::string> flags) {
+  for (llvm::StringRef flag : llvm::reverse(flags)) {
+    if (flag.consume_front("-O")) return flag;
   }
+  return "3";
+}
+
+/// Whether the back end may fuse any product with any sum, and not only those that the IR marks.
+bool fuses_freely(std::span<const std::string> flags) {
+  std::vector<std::string> in_force(flags.begin(), flags.end());
+  if (optimisation_level(flags) != "fast") std::erase(in_force, "-Ofast");
+  return last_flag(
+      in_force, {"-ffast-math", "-Ofast", "-ffp-contract=fast"},
+      {"-fno-fast-math", "-fno-unsafe-math-optimizations", "-ffp-contract=on", "-ffp-contract=off",
+       "-ffp-contract=fast-honor-pragmas", "-ffp-model=precise", "-ffp-model=strict"},
+      false);
+}
+
+BuildSettings settings_from(std::span<const std::string> flags) {
+  using Levels = llvm::StringSwitch<unsigned>;
+  const llvm::StringRef level = optimisation_level(flags);
+  BuildSettings settings{
+      .speed_level = Levels(level).Case("0", 0).Cases({"", "1", "g"}, 1).Cases({"2", "s", "z"}, 2).Default(3),
+      .size_level = Levels(level).Case("s", 1).Case("z", 2).Default(0),
+      .fuse_freely = fuses_freely(flags)};
   const bool eager = settings.speed_level > 1;
   settings.vectorize_loops =
       last_flag(flags, {"-fvectorize", "-ftree-vectorize"}, {"-fno-vectorize", "-fno-tree-vectorize"},
@@ -59,8 +73,6 @@ BuildSettings settings_from(std::span<const std::string> flags) {
   settings.vectorize_blocks = last_flag(flags, {"-fslp-vectorize", "-ftree-slp-vectorize"},
                                         {"-fno-slp-vectorize", "-fno-tree-slp-vectorize"}, eager);
   settings.unroll_loops = last_flag(flags, {"-funroll-loops"}, {"-fno-unroll-loops"}, eager);
-  settings.fuse_freely = last_flag(flags, {"-ffast-math", "-Ofast", "-ffp-contract=fast"},
-                                   {"-fno-fast-math", "-ffp-contract=on", "-ffp-contract=off"}, false);
   return settings;
 }
 

@@ -180,7 +180,7 @@ void Steering::hear(const llvm::DiagnosticInfoIROptimization& remark) {
     loop->width.scalable = lanes.consume_front("vscale x ");
     loop->width.lanes = std::stoul(lanes.str());
     loop->interleave = std::stoul(argument(remark, "InterleaveCount"));
-  } else if (name != "PartialUnrolled" && name != "MissedDetails") {
+  } else if (name != "PartialUnrolled" && name != "MissedDetails" && !name.starts_with("Interleaving")) {
     (remark.getPassName() == "loop-unroll" ? loop->unroller_remarks : loop->vectorizer_remarks)
         .push_back(first_sentence(remark.getMsg()));
   }

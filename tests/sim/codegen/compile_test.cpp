@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <sstream>
 
 #include "isa/support/process.h"
 #include "tests/sim/codegen/kernel.h"
@@ -32,16 +31,6 @@ auto refuses(const std::string& words) { return ThrowsMessage<Error>(HasSubstr(w
 Decisions decide(const std::vector<std::string>& settings) { return parse_decisions(settings); }
 
 const CoreDescription& v1() { return shipped_core("neoverse-v1"); }
-
-std::string instructions_of(const std::string& assembly) {
-  std::istringstream lines(assembly);
-  std::string instructions;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.size() > 1 && line[0] == '\t' && line[1] != '.')
-      instructions += line.substr(0, line.find(".Ltmp")) + '\n';
-  }
-  return instructions;
-}
 
 TEST(Decisions, AreReadInAnyCaseAndSpacing) {
   const Decisions decisions = decide({" Vectorize = VSCALE2", "unroll=off", "shuffle=tbl-reverse", "ii=19"});
@@ -111,7 +100,7 @@ TEST(Compile, ALoopIsLocatedInTheObject) {
   EXPECT_THAT(variant.body(), testing::Contains("whilelo"));
   EXPECT_EQ(loop.instructions, variant.body().size());
   EXPECT_EQ(loop.end - loop.begin, 4 * variant.body().size());
-  EXPECT_EQ(variant.code_bytes, 4 * std::ranges::count(instructions_of(variant.assembly), '\n'));
+  EXPECT_EQ(variant.code_bytes, 4 * instructions_of(variant.assembly).size());
   EXPECT_EQ(variant.loops.size(), 1U);
 }
 
@@ -136,6 +125,25 @@ TEST(Compile, FlagsTellWhetherResultsMayDiffer) {
   EXPECT_TRUE(Kernel(v1(), scale).source().may_contract);
   EXPECT_FALSE(Kernel(v1(), scale, "flags: [-ffp-contract=off]").source().may_contract);
   EXPECT_TRUE(Kernel(v1(), scale, "flags: [-ffast-math]").source().may_reassociate);
+}
+
+TEST(Compile, AFlagThatEndsFastMathEndsFusionAcrossStatements) {
+  const auto fuses = [](const std::string& flags) {
+    const Kernel kernel(v1(),
+                        "double kernel(double a, double b, double c) { double p = a * b; return p + c; }",
+                        "flags: [" + flags + "]");
+    return kernel.compile().assembly.find("fmadd") != std::string::npos;
+  };
+  EXPECT_TRUE(fuses("-O2, -Ofast"));
+  EXPECT_FALSE(fuses("-Ofast, -O2"));
+  EXPECT_FALSE(fuses("-ffast-math, -ffp-model=precise"));
+  EXPECT_FALSE(fuses("-ffast-math, -fno-unsafe-math-optimizations"));
+}
+
+TEST(Compile, ARemarkOnInterleavingIsNoReasonForTheTail) {
+  const Kernel kernel(shipped_core("cortex-m55"),
+                      "void kernel(int* a) { for (int i = 0; i < 1024; ++i) a[i] *= 3; }");
+  EXPECT_THAT(kernel.compile("tail=predicated").decision("tail").reason, HasSubstr("no partial vector"));
 }
 
 TEST(Compile, VectorizeOffAlsoStopsStraightLineVectors) {

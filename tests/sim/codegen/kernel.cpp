@@ -19,6 +19,16 @@ const CoreDescription& shipped_core(const std::string& name) {
   return cores.at(name);
 }
 
+std::vector<std::string> instructions_of(const std::string& assembly) {
+  std::istringstream lines(assembly);
+  std::vector<std::string> instructions;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.size() > 1 && line[0] == '\t' && line[1] != '.')
+      instructions.push_back(line.substr(0, line.find(".Ltmp")).substr(1));
+  }
+  return instructions;
+}
+
 const DecisionRecord& Variant::decision(const std::string& name) const {
   const auto found = std::ranges::find(decisions, name, &DecisionRecord::name);
   check(found != decisions.end(), "the decision has a record");
@@ -31,14 +41,14 @@ const EmittedLoop& Variant::main_loop() const {
   return *found;
 }
 
-std::vector<std::string> Variant::body() const {
+std::vector<std::string> Variant::body_text() const {
   const std::size_t begin = assembly.find('\n' + main_loop().label + ':');
-  std::istringstream lines(assembly.substr(begin, assembly.find("\n.Lloop_end", begin) - begin));
-  std::vector<std::string> mnemonics;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.size() > 1 && line[0] == '\t' && line[1] != '.')
-      mnemonics.push_back(line.substr(1, line.find_first_of("\t ", 1) - 1));
-  }
+  return instructions_of(assembly.substr(begin, assembly.find("\n.Lloop_end", begin) - begin));
+}
+
+std::vector<std::string> Variant::body() const {
+  std::vector<std::string> mnemonics = body_text();
+  for (std::string& line : mnemonics) line = line.substr(0, line.find_first_of("\t "));
   return mnemonics;
 }
 

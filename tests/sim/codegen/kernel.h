@@ -16,10 +16,15 @@ namespace portent::test {
 /// A shipped core, loaded once.
 const CoreDescription& shipped_core(const std::string& name);
 
+/// The lines of assembly that are instructions, without references to temporary labels.
+std::vector<std::string> instructions_of(const std::string& assembly);
+
 /// One compilation of a Kernel.
 struct Variant : Compiled {
   const DecisionRecord& decision(const std::string& name) const;
   const EmittedLoop& main_loop() const;
+  /// The instructions of the main loop, in order.
+  std::vector<std::string> body_text() const;
   /// The mnemonics of the main loop, in order.
   std::vector<std::string> body() const;
 };
