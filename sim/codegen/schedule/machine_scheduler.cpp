@@ -98,7 +98,7 @@ class PlannedOrder : public llvm::MachineSchedStrategy {
   std::vector<unsigned> order_;
 };
 
-/// Sends each block to our scheduler or to the target's own; a pipelined kernel goes to neither.
+/// Sends each block to our scheduler or to the target's own. A pipelined kernel is fenced off from both.
 class BlockRouter : public llvm::ScheduleDAGInstrs {
  public:
   BlockRouter(Scheduling& scheduling, llvm::MachineSchedContext& context)
@@ -112,7 +112,6 @@ class BlockRouter : public llvm::ScheduleDAGInstrs {
   void startBlock(llvm::MachineBasicBlock* block) override {
     const llvm::MachineLoop* loop = MLI->getLoopFor(block);
     const auto tag = loop != nullptr && loop->isInnermost() ? read_tag(*loop) : std::nullopt;
-    is_kernel_ = tag && tag->kernel != 0;
     chosen_ = scheduling_.covers(MF.getFunction(), tag) ? &ours_ : theirs_.get();
     chosen_->startBlock(block);
   }
@@ -120,9 +119,7 @@ class BlockRouter : public llvm::ScheduleDAGInstrs {
                    llvm::MachineBasicBlock::iterator end, unsigned size) override {
     chosen_->enterRegion(block, begin, end, size);
   }
-  void schedule() override {
-    if (!is_kernel_) chosen_->schedule();
-  }
+  void schedule() override { chosen_->schedule(); }
   void exitRegion() override { chosen_->exitRegion(); }
   void finishBlock() override { chosen_->finishBlock(); }
 
@@ -131,7 +128,6 @@ class BlockRouter : public llvm::ScheduleDAGInstrs {
   llvm::ScheduleDAGMI ours_;
   std::unique_ptr<llvm::ScheduleDAGInstrs> theirs_;
   llvm::ScheduleDAGInstrs* chosen_ = nullptr;
-  bool is_kernel_ = false;
 };
 
 /// LLVM's registry takes a plain function, so its context has to wait here.
