@@ -48,8 +48,12 @@ DecisionRecord steering_record(const std::string& name, Judge judge, const Decis
                                std::span<const SteeredLoop> steered, std::span<const TaggedLoop> emitted) {
   DecisionRecord record = without_loops(name);
   for (const TaggedLoop& tagged : emitted) {
-    const EmittedLoop& loop = tagged.loop;
-    if (!tagged.tag.selected || !tagged.tag.main) continue;
+    if (!tagged.tag.selected || tagged.loop.role != LoopRole::main) continue;
+    EmittedLoop loop = tagged.loop;
+    // A pipelined kernel has every lane active, and leaves the mask to its remainder.
+    loop.tail_predicated = std::ranges::any_of(emitted, [&](const TaggedLoop& other) {
+      return other.tag.source == tagged.tag.source && other.tag.tail_predicated;
+    });
     const Outcome outcome = judge(decisions, steered[loop.source.id - 1], loop);
     const std::string why = outcome.as_asked
                                 ? fmt::format("{} element{} an iteration", loop.elements_per_iteration,

@@ -44,15 +44,16 @@ RivalLoop* find_loop(RivalLoops& loops, const llvm::MachineBasicBlock& block) {
 /// LLVM tells what its pipeliner did only in remarks.
 class RemarkReader : public llvm::DiagnosticHandler {
  public:
-  RemarkReader(RivalLoops& loops, std::unique_ptr<llvm::DiagnosticHandler> next)
-      : loops_(loops), next_(std::move(next)) {}
+  /// Takes over the callback by which `previous` traps errors.
+  RemarkReader(RivalLoops& loops, const llvm::DiagnosticHandler& previous)
+      : DiagnosticHandler(previous), loops_(loops) {}
 
   bool isAnalysisRemarkEnabled(llvm::StringRef pass) const override { return pass == pass_name; }
   bool isAnyRemarkEnabled() const override { return true; }
 
   bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
     const auto* remark = llvm::dyn_cast<llvm::DiagnosticInfoMIROptimization>(&diagnostic);
-    if (remark == nullptr) return next_->handleDiagnostics(diagnostic);
+    if (remark == nullptr) return DiagnosticHandler::handleDiagnostics(diagnostic);
     if (remark->getPassName() != pass_name || !llvm::isa<llvm::MachineOptimizationRemarkAnalysis>(remark))
       return true;
     if (RivalLoop* loop = find_loop(loops_, *remark->getBlock())) read(*remark, *loop);
@@ -70,7 +71,6 @@ class RemarkReader : public llvm::DiagnosticHandler {
   }
 
   RivalLoops& loops_;
-  std::unique_ptr<llvm::DiagnosticHandler> next_;
 };
 
 std::size_t real_size(const llvm::MachineBasicBlock& block) {
@@ -95,7 +95,7 @@ void select_loops(llvm::Function& function, RivalLoops& loops) {
     tag->kernel = loops.size() + 1;
     write_tag(*loop, *tag);
     loops[tag->kernel].outcome = {
-        .tag = *tag,
+        .source = {tag->source, function.getName().str(), tag->line},
         .reason = loop->getNumBlocks() > 1 ? "its body has branches" : "LLVM has no pipeliner for this core"};
   }
 }
@@ -135,7 +135,7 @@ BackEndHooks rival_hooks(const Target& target, const Decisions& decisions, BackE
   if (decisions.ii) hooks.options.push_back(fmt::format("pipeliner-force-ii={}", *decisions.ii));
   hooks.prepare.emplace_back([&](llvm::Module& module, llvm::TargetMachine&) {
     llvm::LLVMContext& context = module.getContext();
-    context.setDiagnosticHandler(std::make_unique<RemarkReader>(loops, context.getDiagnosticHandler()));
+    context.setDiagnosticHandler(std::make_unique<RemarkReader>(loops, *context.getDiagHandlerPtr()));
     for (llvm::Function& function : module) {
       if (!function.isDeclaration()) select_loops(function, loops);
     }
@@ -165,6 +165,9 @@ void conclude(unsigned number, RivalLoop& loop, MachineCode& code) {
   loop.outcome.ii = loop.found_ii;
   loop.outcome.reason =
       fmt::format("II {} on LLVM's model; stages {}, unroll {}", loop.found_ii, loop.stages, loop.unroll);
+  loop.outcome.ii_reason = "the least at which LLVM found a schedule";
+  loop.outcome.expansion = loop.keeps_original ? Expansion::unroll : Expansion::copies;
+  loop.outcome.unroll = loop.unroll;
 }
 
 }  // namespace
@@ -175,19 +178,13 @@ MachineCode pipeline_with_llvm(const llvm::Module& optimised, const Target& targ
   RivalLoops loops;
   MachineCode code = run_back_end(optimised, target, rival_hooks(target, decisions, base, loops));
   std::vector<LoopOutcome> outcomes;
-  Decisions made = decisions;
-  made.expansion = Expansion::copies;
   for (auto& [number, loop] : loops) {
     conclude(number, loop, code);
     outcomes.push_back(loop.outcome);
-    if (loop.outcome.ii != 0 && loop.keeps_original) made.expansion = Expansion::unroll;
   }
-  log_pipelining(made, outcomes, records);
-  if (made.expansion != decisions.expansion && records.back().applied) {
-    records.back().applied = false;
-    records.back().reason = "LLVM cannot unroll this kernel, so it used copies";
-  }
-  if (std::ranges::none_of(outcomes, &LoopOutcome::ii)) return run_back_end(optimised, target, base);
+  log_pipelining(decisions, outcomes, records);
+  if (std::ranges::none_of(outcomes, &LoopOutcome::is_pipelined))
+    return run_back_end(optimised, target, base);
   return code;
 }
 

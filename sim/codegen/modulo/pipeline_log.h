@@ -4,17 +4,21 @@
 #include <string>
 #include <vector>
 
-#include "sim/codegen/decisions.h"
-#include "sim/codegen/loop_tag.h"
+#include "sim/codegen/compile.h"
 
 namespace portent::modulo {
 
 /// What a pipeliner, ours or LLVM's, made of one loop.
 struct LoopOutcome {
-  LoopTag tag;
+  SourceLoop source;
   unsigned ii = 0;     ///< 0 if the loop was left as it was
   std::string reason;  ///< why, or else the schedule's figures
   std::vector<std::string> details;
+  std::string ii_reason;  ///< why `ii=auto` would settle on that one
+  Expansion expansion = Expansion::unroll;
+  unsigned unroll = 1;
+
+  bool is_pipelined() const { return ii != 0; }
 };
 
 /// The records of `pipeline`, `ii` and `expansion`. Each is applied if any loop was pipelined.

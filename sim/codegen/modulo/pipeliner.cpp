@@ -41,7 +41,7 @@ struct Sighting {
 };
 
 struct Job {
-  LoopTag tag;
+  SourceLoop source;
   std::optional<std::string> refusal;
   std::optional<Planner> planner;
   unsigned bodies = 0;
@@ -53,7 +53,7 @@ bool is_our_kernel(const llvm::MachineBasicBlock& block) {
   return tag && tag->kernel != 0;
 }
 
-std::string describe(const ModuloSchedule& schedule) {
+std::string describe(const ModuloSchedule& schedule, unsigned spills) {
   const unsigned bound = std::max(schedule.res_mii, schedule.rec_mii);
   std::string text = fmt::format(
       "II {}, {} (ResMII {} by {}, RecMII {}); stages {}, unroll {}; live", schedule.ii,
@@ -63,7 +63,18 @@ std::string describe(const ModuloSchedule& schedule) {
     text += fmt::format("{} {} {} of {}", &live == &schedule.live.front() ? "" : ",", to_string(live.file),
                         live.peak, live.available);
   }
+  if (spills != 0)
+    text += fmt::format("; {} spills and reloads, which may cost more than overlap gains", spills);
   return text;
+}
+
+std::string reason_for_ii(const Planner& planner) {
+  const Schedule& schedule = planner.plan().schedule;
+  if (register_shortage(planner.problem(), schedule) != 0) {
+    return "the live values do not fit the registers, and this II should lose least to spills";
+  }
+  return schedule.ii == planner.bounds().least() ? "the least that ResMII and RecMII allow"
+                                                 : "the least that gave a schedule within the registers";
 }
 
 class Pipeliner {
@@ -97,7 +108,7 @@ class Pipeliner {
     std::vector<LoopOutcome> outcomes;
     outcomes.reserve(jobs_.size());
     for (const auto& [kernel, job] : jobs_) outcomes.push_back(conclude(job, find_kernel(code, kernel)));
-    std::ranges::stable_sort(outcomes, {}, [](const LoopOutcome& outcome) { return outcome.tag.source; });
+    std::ranges::stable_sort(outcomes, {}, [](const LoopOutcome& outcome) { return outcome.source.id; });
     log_pipelining(decisions_, outcomes, records);
     return code;
   }
@@ -123,7 +134,7 @@ class Pipeliner {
     }
     for (const auto& [header, tag] : selected) {
       Job& job = jobs_[++kernels_];
-      job.tag = tag;
+      job.source = {tag.source, function.getName().str(), tag.line};
       job.sighting.reset();
       if (job.refusal) continue;
       const KernelShape shape =
@@ -185,7 +196,7 @@ class Pipeliner {
   }
 
   LoopOutcome conclude(const Job& job, EmittedLoop* kernel) const {
-    if (job.refusal) return {.tag = job.tag, .reason = *job.refusal};
+    if (job.refusal) return {.source = job.source, .reason = *job.refusal};
     const Planner& planner = *job.planner;
     // Thumb's unit of storage is the s register.
     const unsigned vector_size = core_.target.architecture == Architecture::thumb ? 4 : 1;
@@ -194,7 +205,13 @@ class Pipeliner {
     kernel->elements_per_iteration *= schedule->unroll;
     kernel->stages = schedule->stages;
     kernel->schedule = schedule;
-    LoopOutcome outcome{job.tag, schedule->ii, describe(*schedule), planner.log()};
+    LoopOutcome outcome{.source = job.source,
+                        .ii = schedule->ii,
+                        .reason = describe(*schedule, kernel->spills),
+                        .details = planner.log(),
+                        .ii_reason = reason_for_ii(planner),
+                        .expansion = decisions_.expansion,
+                        .unroll = schedule->unroll};
     if (const unsigned checks = job.sighting->versioning.overlap_checks; checks != 0) {
       outcome.details.push_back(
           fmt::format("the kernel runs only if its arrays do not overlap (tests: {})", checks));

@@ -55,9 +55,54 @@ TEST(Pipeliner, MveKernelStaysALowOverheadLoopAndGains) {
 
 TEST(Pipeliner, MveRemainderStaysTailPredicated) {
   const Variant pipelined =
-      Kernel::shipped(shipped_core("cortex-m55"), "polynomial").compile("pipeline=modulo");
+      Kernel::shipped(shipped_core("cortex-m55"), "polynomial").compile("pipeline=modulo tail=predicated");
   EXPECT_EQ(pipelined.body().back(), "le");
   EXPECT_THAT(pipelined.assembly, HasSubstr("letp"));
+  EXPECT_TRUE(pipelined.decision("tail").applied);
+  EXPECT_EQ(pipelined.decision("tail").chose, "predicated");
+}
+
+TEST(Pipeliner, TheLogAdmitsSpills) {
+  const Variant spilling = Kernel::shipped(shipped_core("cortex-m55"), "gemm_kernel").compile("ii=auto");
+  EXPECT_THAT(spilling.decision("ii").reason, HasSubstr("do not fit the registers"));
+  EXPECT_THAT(spilling.decision("pipeline").reason,
+              HasSubstr(std::to_string(kernels_of(spilling).at(0).spills) + " spills and reloads"));
+}
+
+TEST(Pipeliner, TheLogBlamesNeitherRegistersNorLifetimesWithoutCause) {
+  const Variant roomy =
+      Kernel::shipped(shipped_core("cortex-m55"), "polynomial").compile("ii=auto expansion=unroll");
+  EXPECT_THAT(roomy.decision("ii").reason, HasSubstr("ResMII and RecMII"));
+  EXPECT_THAT(roomy.decision("pipeline").reason, testing::Not(HasSubstr("spills")));
+  EXPECT_THAT(roomy.decision("expansion").reason, HasSubstr("not unrolled"));
+}
+
+/// LLVM can pipeline the loop of `cube`, but not that of `kernel`.
+const std::string one_loop_of_two = R"(
+  __attribute__((noinline)) void cube(float* restrict a, float* restrict b, int n) {
+    for (int i = 0; i < n; ++i) a[i] = (b[i] * b[i] + 3) * b[i];
+  }
+  void kernel(float* restrict a, float* restrict b, int* restrict c, int n) {
+    for (int i = 0; i < n; ++i) {
+      if (c[i] <= 0) continue;
+      float w = a[i], x = a[i + 9], y = a[i + 18], z = a[i + 27];
+      b[c[i]] = (((w * w + 1) * x + 2) * y + 3) * z;
+    }
+    cube(a, b, n);
+  })";
+
+TEST(Pipeliner, ALoopThatLlvmLeavesIsStillScheduled) {
+  const Kernel kernel(shipped_core("neoverse-v1"), one_loop_of_two);
+  const Variant pipelined = kernel.compile(scalar + "schedule=liveness pipeline=llvm");
+  EXPECT_TRUE(pipelined.decision("pipeline").applied);
+  EXPECT_EQ(pipelined.body_text(), kernel.compile(scalar + "schedule=liveness").body_text());
+}
+
+TEST(Pipeliner, LlvmsRemainderIsNotLoggedAsAnotherLoop) {
+  const Variant pipelined =
+      Kernel(shipped_core("neoverse-v1"), one_loop_of_two).compile(scalar + "pipeline=llvm");
+  EXPECT_THAT(pipelined.decision("vectorize").log,
+              testing::ElementsAre(HasSubstr("loop 1"), HasSubstr("loop 2")));
 }
 
 TEST(Pipeliner, ShippedWorkloadsArePipelinedOnEveryTarget) {
