@@ -162,6 +162,17 @@ bool free_lane_order(llvm::Instruction& vector) {
   return true;
 }
 
+llvm::BasicBlock* exit_after_latch(const llvm::Loop& loop) {
+  llvm::BasicBlock* exit = loop.getExitBlock();
+  return exit != nullptr && exit->getSinglePredecessor() == loop.getLoopLatch() ? exit : nullptr;
+}
+
+bool is_read_in_loop(const llvm::Loop& loop, const llvm::Value& update, const llvm::Value& accumulator) {
+  return llvm::any_of(update.users(), [&](const llvm::User* user) {
+    return user != &accumulator && loop.contains(llvm::cast<llvm::Instruction>(user));
+  });
+}
+
 void split_multiply_adds(llvm::Loop& loop) {
   for (llvm::BasicBlock* block : loop.blocks()) {
     for (llvm::Instruction& call : llvm::make_early_inc_range(*block)) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 namespace llvm {
+class BasicBlock;
 class Constant;
 class Instruction;
 class IRBuilderBase;
@@ -60,6 +61,12 @@ std::optional<Accumulation> accumulation_of(llvm::Instruction& vector);
 
 /// Whether the lanes of `vector` may change places. If so, clears the flags that regrouping could make false.
 bool free_lane_order(llvm::Instruction& vector);
+
+/// The block that a loop leaves to, if it leaves only from its latch; otherwise null.
+llvm::BasicBlock* exit_after_latch(const llvm::Loop& loop);
+
+/// Whether anything in the loop but the accumulator reads the value that goes round to it.
+bool is_read_in_loop(const llvm::Loop& loop, const llvm::Value& update, const llvm::Value& accumulator);
 
 /// Splits each multiply-add that may be reassociated, so that its sum shows as a step. It fuses again later.
 void split_multiply_adds(llvm::Loop& loop);

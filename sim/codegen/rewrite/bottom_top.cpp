@@ -55,7 +55,7 @@ llvm::Value* add_both_halves(llvm::IRBuilderBase& builder, llvm::Value* sum, llv
 
 bool doubles_one_register(const llvm::CastInst& cast) {
   return llvm::isa<llvm::ZExtInst, llvm::SExtInst>(cast) && cast.hasOneUse() &&
-         cast.getSrcTy()->getPrimitiveSizeInBits() == llvm::TypeSize::getScalable(128) &&
+         cast.getSrcTy()->getPrimitiveSizeInBits() == llvm::TypeSize::getScalable(vector_register_bits) &&
          cast.getDestTy()->getScalarSizeInBits() == 2 * cast.getSrcTy()->getScalarSizeInBits() &&
          cast.getDestTy()->getScalarSizeInBits() <= 64;
 }

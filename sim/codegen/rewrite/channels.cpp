@@ -10,8 +10,6 @@ namespace {
 
 using namespace llvm::PatternMatch;
 
-constexpr unsigned register_bits = 128;
-
 using Parts = std::array<std::vector<llvm::Instruction*>, channel_count>;
 
 /// For each vector that is split in the loop, the instructions that take each of its parts.
@@ -66,9 +64,10 @@ std::string check_sizes(const ChannelSplit& split) {
     return "the parts are not widened four times, from 8 bits to 32 or from 16 to 64";
   }
   const llvm::TypeSize size = source->getPrimitiveSizeInBits();
-  if (size.isScalable() && size.getKnownMinValue() != register_bits)
+  if (size.isScalable() && size.getKnownMinValue() != vector_register_bits)
     return "the source is not one whole SVE register";
-  if (size.getKnownMinValue() % register_bits != 0) return "the source does not fill whole NEON registers";
+  if (size.getKnownMinValue() % vector_register_bits != 0)
+    return "the source does not fill whole NEON registers";
   return "";
 }
 

@@ -28,8 +28,9 @@ struct ChannelSplits {
 /// From `deinterleave4`, and from four shuffles of one fixed-width vector.
 ChannelSplits find_channel_splits(const LoopSite& site);
 
-/// The ways to carry out a split. Each returns why it cannot, having changed nothing, or "".
+/// Returns why it cannot carry out the split, having changed no result, or "".
 std::string split_by_table(const LoopSite& site, const ChannelSplit& split, bool fold_reversal);
+
 void split_by_bottom_top(const ChannelSplit& split);
 
 /// Rewrites sums of vectors widened to twice their bits as bottom and top adds; returns how many.

@@ -25,7 +25,8 @@ class ScalarChain {
         builder_(vector_type->getContext()),
         element_(vector_type->getScalarType()),
         uses_mve_(site.features.mve && combiner_.is_integer_min_max() &&
-                  element_->getIntegerBitWidth() <= 32 && vector_type->getPrimitiveSizeInBits() == 128) {
+                  element_->getIntegerBitWidth() <= 32 &&
+                  vector_type->getPrimitiveSizeInBits() == vector_register_bits) {
     adopt_siblings();
   }
 

@@ -16,12 +16,12 @@ namespace {
 using namespace llvm::PatternMatch;
 
 constexpr unsigned word_bits = 32;
-constexpr unsigned most_lanes_in_register = 16;
 
-/// Whether the lanes of `term`, and no fewer than a register of them, add up without leaving one word.
+/// Whether the lanes of `term`, counted as no fewer than a register of bytes, add up without leaving one
+/// word.
 bool sum_fits_word(const llvm::Value& term, const llvm::DataLayout& layout) {
   const unsigned lanes = llvm::cast<llvm::FixedVectorType>(term.getType())->getNumElements();
-  const unsigned carry_bits = llvm::Log2_32_Ceil(std::max(lanes, most_lanes_in_register));
+  const unsigned carry_bits = llvm::Log2_32_Ceil(std::max(lanes, vector_register_bytes));
   return llvm::ComputeMaxSignificantBits(&term, layout) + carry_bits <= word_bits;
 }
 
@@ -107,7 +107,7 @@ void count_by_summing(llvm::Instruction& count, llvm::Value* mask) {
   const unsigned lanes = llvm::cast<llvm::FixedVectorType>(mask->getType())->getNumElements();
   if (lanes != 4 && lanes != 8 && lanes != 16) return;
   llvm::IRBuilder<> builder(&count);
-  auto* type = llvm::FixedVectorType::get(builder.getIntNTy(128 / lanes), lanes);
+  auto* type = llvm::FixedVectorType::get(builder.getIntNTy(vector_register_bits / lanes), lanes);
   llvm::Value* sum =
       builder.CreateIntrinsic(llvm::Intrinsic::arm_mve_addv_predicated, {type, mask->getType()},
                               {llvm::ConstantInt::get(type, 1), builder.getInt32(1), mask});

@@ -7,6 +7,7 @@
 
 #include <vector>
 
+#include "sim/codegen/rewrite/accumulation.h"
 #include "sim/codegen/rewrite/rewrite.h"
 
 namespace portent {
@@ -17,11 +18,8 @@ llvm::MinMaxIntrinsic* widening_update(const llvm::Loop& loop, llvm::PHINode& ac
   auto* update =
       llvm::dyn_cast<llvm::MinMaxIntrinsic>(accumulator.getIncomingValueForBlock(loop.getLoopLatch()));
   if (update == nullptr || !accumulator.hasOneUse() || accumulator.user_back() != update) return nullptr;
-  const auto reads_in_loop = [&](const llvm::User* user) {
-    return user != &accumulator && loop.contains(llvm::cast<llvm::Instruction>(user));
-  };
   const bool widens = llvm::any_of(update->args(), llvm::IsaPred<llvm::ZExtInst, llvm::SExtInst>);
-  return widens && llvm::none_of(update->users(), reads_in_loop) ? update : nullptr;
+  return widens && !is_read_in_loop(loop, *update, accumulator) ? update : nullptr;
 }
 
 /// Sound because the body runs at least once, so the narrow extreme is always one of the elements.
@@ -53,9 +51,7 @@ void narrow(const llvm::Loop& loop, llvm::PHINode& accumulator, llvm::MinMaxIntr
 
 bool narrow_extremes(const LoopSite& site) {
   const llvm::Loop& loop = site.loop;
-  const llvm::BasicBlock* exit = loop.getExitBlock();
-  if (!loop.isLoopSimplifyForm() || exit == nullptr || exit->getSinglePredecessor() != loop.getLoopLatch())
-    return false;
+  if (!loop.isLoopSimplifyForm() || exit_after_latch(loop) == nullptr) return false;
   std::vector<llvm::PHINode*> accumulators;
   for (llvm::PHINode& phi : loop.getHeader()->phis()) {
     if (widening_update(loop, phi) != nullptr) accumulators.push_back(&phi);

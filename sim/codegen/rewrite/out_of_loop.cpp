@@ -73,12 +73,8 @@ bool reduces_in_loop(const LoopSite& site, llvm::PHINode& accumulator) {
 bool move_out_of_loop(const LoopSite& site, llvm::PHINode& accumulator) {
   const llvm::Loop& loop = site.loop;
   const auto update = update_of(loop, accumulator);
-  llvm::BasicBlock* exit = loop.getExitBlock();
-  if (!update || exit == nullptr || exit->getSinglePredecessor() != loop.getLoopLatch()) return false;
-  const auto reads_in_loop = [&](const llvm::User* user) {
-    return user != &accumulator && loop.contains(llvm::cast<llvm::Instruction>(user));
-  };
-  if (llvm::any_of(update->result->users(), reads_in_loop)) return false;
+  llvm::BasicBlock* exit = exit_after_latch(loop);
+  if (!update || exit == nullptr || is_read_in_loop(loop, *update->result, accumulator)) return false;
 
   llvm::FoldSingleEntryPHINodes(exit);
   const Combiner& combiner = update->combiner;

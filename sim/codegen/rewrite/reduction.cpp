@@ -13,7 +13,6 @@
 namespace portent {
 namespace {
 
-constexpr unsigned mve_bits = 128;
 constexpr unsigned widest_mve_lane = 32;
 
 bool sums_in_order(const llvm::Loop& loop) {
@@ -51,8 +50,10 @@ RewriteResult rewrite_reductions(const LoopSite& site, Reduction form) {
   std::vector<llvm::PHINode*> vectors;
   std::vector<llvm::PHINode*> scalars;
   for (llvm::PHINode& phi : site.loop.getHeader()->phis()) {
-    if (phi.getType()->isVectorTy() ? accumulation_of(phi).has_value() : reduces_in_loop(site, phi)) {
-      (phi.getType()->isVectorTy() ? vectors : scalars).push_back(&phi);
+    if (phi.getType()->isVectorTy()) {
+      if (accumulation_of(phi)) vectors.push_back(&phi);
+    } else if (reduces_in_loop(site, phi)) {
+      scalars.push_back(&phi);
     }
   }
   if (vectors.empty() && scalars.empty()) {
@@ -94,7 +95,7 @@ std::optional<VectorWidth> width_for_reductions(const LoopSite& site, Reduction 
     bits = std::max(bits, form == Reduction::in_loop ? lane_bits_in_loop(phi) : type->getScalarSizeInBits());
   }
   if (!accumulates) return std::nullopt;
-  return VectorWidth{mve_bits / std::min(bits, widest_mve_lane)};
+  return VectorWidth{vector_register_bits / std::min(bits, widest_mve_lane)};
 }
 
 }  // namespace portent

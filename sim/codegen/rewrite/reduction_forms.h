@@ -9,7 +9,8 @@ class Value;
 
 namespace portent {
 
-/// Each takes a phi of the loop's header, and returns false if it is not an accumulator of the other form.
+// The two moves take a phi of the loop's header, and return false if it is no accumulator of the other form.
+
 /// Replaces a vector accumulator by a scalar, into which each iteration reduces.
 bool move_into_loop(const LoopSite& site, llvm::PHINode& accumulator);
 /// Replaces a scalar accumulator by vectors, which are reduced once, after the loop.

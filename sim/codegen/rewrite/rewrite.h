@@ -13,6 +13,10 @@ class ScalarEvolution;
 
 namespace portent {
 
+/// Of NEON and MVE, and of SVE at its shortest.
+inline constexpr unsigned vector_register_bits = 128;
+inline constexpr unsigned vector_register_bytes = vector_register_bits / 8;
+
 struct VectorFeatures {
   bool neon = false;
   bool sve = false;

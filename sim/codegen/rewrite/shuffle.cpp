@@ -10,8 +10,6 @@
 namespace portent {
 namespace {
 
-constexpr unsigned register_bytes = 16;
-
 std::string missing_feature(const VectorFeatures& features, Shuffle form) {
   if (!features.neon) return "it needs NEON or SVE";
   if (form == Shuffle::unpack && !features.sve) return "it needs SVE";
@@ -80,11 +78,11 @@ std::optional<VectorWidth> width_for_shuffles(const LoopSite& site, Shuffle form
       const auto stride = stride_of(site, *load);
       if ((bytes == 1 || bytes == 2) && stride == bytes * channel_count) {
         // LLVM loads NEON channels as one vector only when each fills half a register.
-        return VectorWidth{register_bytes * (site.features.sve ? 1 : 2) / bytes / channel_count,
+        return VectorWidth{vector_register_bytes * (site.features.sve ? 1 : 2) / bytes / channel_count,
                            site.features.sve};
       }
       if (form == Shuffle::bottom_top && stride == bytes && llvm::is_contained({1U, 2U, 4U}, bytes))
-        for_sums = VectorWidth{register_bytes / bytes, true};
+        for_sums = VectorWidth{vector_register_bytes / bytes, true};
     }
   }
   return for_sums;

@@ -16,7 +16,6 @@ namespace {
 
 using namespace llvm::PatternMatch;
 
-constexpr unsigned neon_bytes = 16;
 /// A byte index of 255 is out of range, and so gives zero, in a vector of up to 1024 bits.
 constexpr unsigned max_vscale_for_bytes = 8;
 
@@ -46,8 +45,8 @@ llvm::Value* sve_lookup(const LoopSite& site, llvm::IRBuilderBase& builder, llvm
 llvm::Constant* neon_indices(llvm::LLVMContext& context, unsigned element_bytes, unsigned channel,
                              bool reversed) {
   const unsigned wide_bytes = element_bytes * channel_count;
-  const unsigned lanes = neon_bytes / wide_bytes;
-  std::vector<std::uint8_t> indices(neon_bytes, 0xff);
+  const unsigned lanes = vector_register_bytes / wide_bytes;
+  std::vector<std::uint8_t> indices(vector_register_bytes, 0xff);
   for (unsigned lane = 0; lane < lanes; ++lane) {
     const unsigned first = (reversed ? lanes - 1 - lane : lane) * wide_bytes + channel * element_bytes;
     for (unsigned byte = 0; byte < element_bytes; ++byte) indices[lane * wide_bytes + byte] = first + byte;
@@ -62,9 +61,9 @@ llvm::Value* neon_lookup(llvm::IRBuilderBase& builder, llvm::Value* source, unsi
   llvm::Constant* indices =
       neon_indices(builder.getContext(), source->getType()->getScalarSizeInBits() / 8, channel, reversed);
   std::vector<llvm::Value*> results;
-  for (unsigned offset = 0; offset < total; offset += neon_bytes) {
+  for (unsigned offset = 0; offset < total; offset += vector_register_bytes) {
     llvm::Value* table =
-        builder.CreateShuffleVector(bytes, llvm::createSequentialMask(offset, neon_bytes, 0));
+        builder.CreateShuffleVector(bytes, llvm::createSequentialMask(offset, vector_register_bytes, 0));
     results.push_back(
         builder.CreateIntrinsic(llvm::Intrinsic::aarch64_neon_tbl1, {indices->getType()}, {table, indices}));
   }
