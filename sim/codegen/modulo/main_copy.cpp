@@ -6,6 +6,7 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include <optional>
 #include <vector>
 
 namespace portent::modulo {
@@ -41,21 +42,23 @@ llvm::Use* store_address(llvm::Instruction& instruction) {
   return pointer == instruction.op_end() ? nullptr : pointer;
 }
 
-/// The pointer that an address is a constant number of bytes from.
-llvm::Value* strip_offset(llvm::Value* address, llvm::APInt& offset, const llvm::DataLayout& layout) {
-  offset = llvm::APInt(layout.getIndexTypeSizeInBits(address->getType()), 0);
-  return address->stripAndAccumulateConstantOffsets(layout, offset, true);
+/// The constant number of bytes from `pointer` to `address`, if there is one.
+std::optional<llvm::APInt> offset_from(const llvm::PHINode& pointer, const llvm::Value* address) {
+  if (!address->getType()->isPointerTy()) return std::nullopt;
+  const llvm::DataLayout& layout = pointer.getDataLayout();
+  llvm::APInt offset(layout.getIndexTypeSizeInBits(address->getType()), 0);
+  if (address->stripAndAccumulateConstantOffsets(layout, offset, /*AllowNonInbounds=*/true) != &pointer)
+    return std::nullopt;
+  return offset;
 }
 
 void separate_stores_from(llvm::PHINode& pointer) {
   llvm::BasicBlock& body = *pointer.getParent();
-  const llvm::DataLayout& layout = body.getDataLayout();
-  llvm::APInt step;
-  if (strip_offset(pointer.getIncomingValueForBlock(&body), step, layout) != &pointer) return;
+  const std::optional<llvm::APInt> step = offset_from(pointer, pointer.getIncomingValueForBlock(&body));
+  if (!step) return;
 
-  llvm::APInt offset;
-  const auto follows_pointer = [&](llvm::Value* address) {
-    return address->getType()->isPointerTy() && strip_offset(address, offset, layout) == &pointer;
+  const auto follows_pointer = [&](const llvm::Value* address) {
+    return offset_from(pointer, address).has_value();
   };
   std::vector<llvm::Use*> addresses;
   bool loads = false;
@@ -67,17 +70,16 @@ void separate_stores_from(llvm::PHINode& pointer) {
   if (!loads || addresses.empty()) return;
 
   // It starts at the first store's address, which that store can then advance for free.
-  follows_pointer(*addresses.front());
-  const llvm::APInt lead = offset;
+  const llvm::APInt lead = *offset_from(pointer, *addresses.front());
   const unsigned entry = pointer.getIncomingBlock(0) == &body ? 1 : 0;
   llvm::IRBuilder<> builder(pointer.getIncomingBlock(entry)->getTerminator());
   auto* own = llvm::PHINode::Create(pointer.getType(), 2, "store.pointer", body.begin());
   own->addIncoming(builder.CreatePtrAdd(pointer.getIncomingValue(entry), builder.getInt(lead)),
                    pointer.getIncomingBlock(entry));
   builder.SetInsertPoint(body.getTerminator());
-  own->addIncoming(builder.CreatePtrAdd(own, builder.getInt(step)), &body);
+  own->addIncoming(builder.CreatePtrAdd(own, builder.getInt(*step)), &body);
   for (llvm::Use* address : addresses) {
-    follows_pointer(*address);
+    const llvm::APInt offset = *offset_from(pointer, *address);
     builder.SetInsertPoint(llvm::cast<llvm::Instruction>(address->getUser()));
     address->set(offset == lead ? own : builder.CreatePtrAdd(own, builder.getInt(offset - lead)));
   }

@@ -24,6 +24,11 @@
 namespace portent::modulo {
 namespace {
 
+const std::map<unsigned, llvm::Intrinsic::ID> vctp_by_lanes{{2, llvm::Intrinsic::arm_mve_vctp64},
+                                                            {4, llvm::Intrinsic::arm_mve_vctp32},
+                                                            {8, llvm::Intrinsic::arm_mve_vctp16},
+                                                            {16, llvm::Intrinsic::arm_mve_vctp8}};
+
 std::optional<std::string> find_obstacle(const llvm::Loop& loop) {
   if (loop.getNumBlocks() != 1) return "its body has branches";
   if (loop.getLoopPreheader() == nullptr || loop.getExitBlock() == nullptr ||
@@ -70,6 +75,36 @@ void govern_by_counter(llvm::BasicBlock& body, llvm::BasicBlock& entry, llvm::Va
   llvm::RecursivelyDeleteTriviallyDeadInstructions(old_condition);
 }
 
+/// The vectoriser's mask of an MVE loop. LLVM makes a tail-predicated loop of it only if it can see where the
+/// index starts, so the remainder states it as `vctp` of the elements left.
+struct TailMask {
+  llvm::IntrinsicInst* mask = nullptr;
+  unsigned lanes = 0;
+  llvm::Value* elements = nullptr;  ///< of the whole loop
+};
+
+/// What is worked out before the loop, while scalar evolution still holds.
+struct Counts {
+  llvm::Value* whole = nullptr;
+  llvm::Value* exact = nullptr;  ///< null as in TripCount
+  llvm::Value* enters_main = nullptr;
+  std::optional<TailMask> tail;
+};
+
+struct MainCopy {
+  llvm::BasicBlock* entry = nullptr;
+  llvm::BasicBlock* body = nullptr;
+  llvm::BasicBlock* exit = nullptr;
+  llvm::Value* passes = nullptr;
+  llvm::Value* opaque_passes = nullptr;
+};
+
+struct Remainder {
+  llvm::BasicBlock* entry = nullptr;
+  llvm::Value* iterations = nullptr;  ///< null if it keeps its own test
+  llvm::Value* tail_mask = nullptr;   ///< to replace TailMask::mask
+};
+
 class Versioner {
  public:
   Versioner(llvm::Loop& loop, IrAnalyses& analyses, const TripCount& count, KernelShape shape)
@@ -93,18 +128,13 @@ class Versioner {
     }
     const Versioning result{.most_iterations = evolution_.getUnsignedRangeMax(count_.whole).getZExtValue(),
                             .overlap_checks = checks_.count()};
-    compute_counts();
-    LoopTag tag = tag_;
-    tag.kernel = kernel;
-    tag.tail_predicated = false;
-    write_tag(loop_, tag);
-    add_main_copy();
-    tag = tag_;
-    tag.main = false;
-    write_tag(loop_, tag);
-    connect_remainder();
-    finish_main_copy();
-    for (llvm::BasicBlock* block : {&entry_, main_exit_}) llvm::ConstantFoldTerminator(block);
+    const Counts counts = compute_counts();
+    const MainCopy main = add_main_copy(counts, kernel);
+    const Remainder remainder = connect_remainder(counts, main);
+    finish_main_copy(main);
+    finish_remainder(counts, remainder);
+    llvm::DeleteDeadPHIs(main.body);
+    for (llvm::BasicBlock* block : {&entry_, main.exit}) llvm::ConstantFoldTerminator(block);
     return result;
   }
 
@@ -121,58 +151,60 @@ class Versioner {
     return llvm::BasicBlock::Create(body_.getContext(), name, body_.getParent(), &body_);
   }
 
-  /// All that needs scalar evolution, before the function changes.
-  void compute_counts() {
-    whole_ = expand(count_.whole);
-    if (count_.exact != nullptr) exact_ = expand(count_.exact);
-    enter_main_ = builder_.CreateICmpUGE(whole_, constant(shape_.fewest_iterations()));
-    if (checks_.count() != 0) {
-      enter_main_ =
-          builder_.CreateAnd(enter_main_, checks_.emit(count_.whole, expander_, entry_.getTerminator()));
-    }
-    for (llvm::PHINode* mask : count_.carried_masks) {
-      enter_main_ =
-          builder_.CreateAnd(enter_main_, builder_.CreateAndReduce(mask->getIncomingValueForBlock(&entry_)));
-    }
-    find_tail_mask();
+  Counts compute_counts() {
+    Counts counts{.whole = expand(count_.whole)};
+    if (count_.exact != nullptr) counts.exact = expand(count_.exact);
+    counts.enters_main = builder_.CreateICmpUGE(counts.whole, constant(shape_.fewest_iterations()));
+    const auto require = [&](llvm::Value* condition) {
+      counts.enters_main = builder_.CreateAnd(counts.enters_main, condition);
+    };
+    if (checks_.count() != 0) require(checks_.emit(count_.whole, expander_, entry_.getTerminator()));
+    for (llvm::PHINode* mask : count_.carried_masks)
+      require(builder_.CreateAndReduce(mask->getIncomingValueForBlock(&entry_)));
+    counts.tail = find_tail_mask();
     expander_.clear();
+    return counts;
   }
 
-  /// The vectoriser's mask of an MVE loop. LLVM makes a tail-predicated loop of it only if it can see where
-  /// the index starts, so the remainder states it as `vctp` of the elements left.
-  void find_tail_mask() {
-    if (!body_.getModule()->getTargetTriple().isThumb() || !tag_.tail_predicated || exact_ == nullptr ||
+  std::optional<TailMask> find_tail_mask() {
+    if (!body_.getModule()->getTargetTriple().isThumb() || !tag_.tail_predicated || count_.exact == nullptr ||
         count_.masks.size() != 1 ||
         count_.masks.front()->getIntrinsicID() != llvm::Intrinsic::get_active_lane_mask) {
-      return;
+      return std::nullopt;
     }
     llvm::IntrinsicInst* mask = count_.masks.front();
     const auto* index = llvm::cast<llvm::SCEVAddRecExpr>(evolution_.getSCEV(mask->getArgOperand(0)));
     const unsigned lanes = llvm::cast<llvm::FixedVectorType>(mask->getType())->getNumElements();
     if (!vctp_by_lanes.contains(lanes) ||
         index->getStepRecurrence(evolution_) != evolution_.getSCEV(constant(lanes)))
-      return;
-    tail_mask_ = mask;
-    tail_elements_ =
-        expand(evolution_.getMinusSCEV(evolution_.getSCEV(mask->getArgOperand(1)), index->getStart()));
+      return std::nullopt;
+    const llvm::SCEV* bound = evolution_.getSCEV(mask->getArgOperand(1));
+    return TailMask{mask, lanes, expand(evolution_.getMinusSCEV(bound, index->getStart()))};
   }
 
-  void add_main_copy() {
-    main_entry_ = add_block("pipeline.entry");
-    main_ = llvm::CloneBasicBlock(&body_, copies_, ".main", body_.getParent());
-    main_->moveBefore(&body_);
-    main_exit_ = add_block("pipeline.exit");
-    copies_[&entry_] = main_entry_;
-    copies_[&body_] = main_;
-    copies_[&exit_] = main_exit_;
-    llvm::remapInstructionsInBlocks({main_}, copies_);
+  MainCopy add_main_copy(const Counts& counts, unsigned kernel) {
+    // The copy takes its tag from the loop.
+    LoopTag tag = tag_;
+    tag.kernel = kernel;
+    tag.tail_predicated = false;
+    write_tag(loop_, tag);
+
+    MainCopy main{.entry = add_block("pipeline.entry")};
+    main.body = llvm::CloneBasicBlock(&body_, copies_, ".main", body_.getParent());
+    main.body->moveBefore(&body_);
+    main.exit = add_block("pipeline.exit");
+    copies_[&entry_] = main.entry;
+    copies_[&body_] = main.body;
+    copies_[&exit_] = main.exit;
+    llvm::remapInstructionsInBlocks({main.body}, copies_);
     checks_.annotate(copies_);
 
-    builder_.SetInsertPoint(main_entry_);
-    passes_ =
-        builder_.CreateUDiv(builder_.CreateSub(whole_, constant(shape_.stages - 1)), constant(shape_.unroll));
-    builder_.SetInsertPoint(builder_.CreateBr(main_));
-    counter_start_ = opaque(builder_, passes_);
+    builder_.SetInsertPoint(main.entry);
+    main.passes = builder_.CreateUDiv(builder_.CreateSub(counts.whole, constant(shape_.stages - 1)),
+                                      constant(shape_.unroll));
+    builder_.SetInsertPoint(builder_.CreateBr(main.body));
+    main.opaque_passes = opaque(builder_, main.passes);
+    return main;
   }
 
   /// Frozen, or scalar evolution would work the value out from the main copy's false trip count.
@@ -182,69 +214,69 @@ class Versioner {
     return copy->getType()->isIntOrPtrTy() ? builder_.CreateFreeze(copy) : copy;
   }
 
-  void connect_remainder() {
-    llvm::BasicBlock* remainder_entry = add_block("remainder.entry");
+  Remainder connect_remainder(const Counts& counts, const MainCopy& main) {
+    LoopTag tag = tag_;
+    tag.main = false;
+    write_tag(loop_, tag);
+
+    Remainder remainder{.entry = add_block("remainder.entry")};
     llvm::ReplaceInstWithInst(entry_.getTerminator(),
-                              llvm::BranchInst::Create(main_entry_, remainder_entry, enter_main_));
-    body_.replacePhiUsesWith(&entry_, remainder_entry);
+                              llvm::BranchInst::Create(main.entry, remainder.entry, counts.enters_main));
+    body_.replacePhiUsesWith(&entry_, remainder.entry);
     const auto resume = [&](llvm::Value* fresh, llvm::Value* continued) {
-      auto* phi = llvm::PHINode::Create(fresh->getType(), 2, "resume", remainder_entry);
+      auto* phi = llvm::PHINode::Create(fresh->getType(), 2, "resume", remainder.entry);
       phi->addIncoming(fresh, &entry_);
-      phi->addIncoming(continued, main_exit_);
+      phi->addIncoming(continued, main.exit);
       return phi;
     };
 
-    builder_.SetInsertPoint(main_exit_);
+    builder_.SetInsertPoint(main.exit);
     for (llvm::PHINode& phi : body_.phis()) {
-      phi.setIncomingValueForBlock(remainder_entry, resume(phi.getIncomingValueForBlock(remainder_entry),
+      phi.setIncomingValueForBlock(remainder.entry, resume(phi.getIncomingValueForBlock(remainder.entry),
                                                            after_main(phi.getIncomingValueForBlock(&body_))));
     }
-    if (exact_ == nullptr) {
-      builder_.CreateBr(remainder_entry);
+    if (counts.exact == nullptr) {
+      builder_.CreateBr(remainder.entry);
     } else {
-      llvm::Value* done = builder_.CreateAdd(builder_.CreateMul(passes_, constant(shape_.unroll)),
+      llvm::Value* done = builder_.CreateAdd(builder_.CreateMul(main.passes, constant(shape_.unroll)),
                                              constant(shape_.stages - 1));
-      llvm::Value* left = builder_.CreateSub(exact_, done);
+      llvm::Value* left = builder_.CreateSub(counts.exact, done);
       for (llvm::PHINode& phi : exit_.phis())
-        phi.addIncoming(after_main(phi.getIncomingValueForBlock(&body_)), main_exit_);
-      if (tail_mask_ != nullptr) {
-        const unsigned lanes = llvm::cast<llvm::FixedVectorType>(tail_mask_->getType())->getNumElements();
-        llvm::Value* elements = builder_.CreateSub(tail_elements_, builder_.CreateMul(done, constant(lanes)));
+        phi.addIncoming(after_main(phi.getIncomingValueForBlock(&body_)), main.exit);
+      if (const std::optional<TailMask>& tail = counts.tail) {
+        llvm::Value* elements =
+            builder_.CreateSub(tail->elements, builder_.CreateMul(done, constant(tail->lanes)));
         llvm::Value* counter =
-            add_down_counter(body_, *remainder_entry, resume(tail_elements_, elements), lanes);
-        new_tail_mask_ = llvm::IRBuilder<>(tail_mask_).CreateIntrinsic(vctp_by_lanes.at(lanes), {counter});
+            add_down_counter(body_, *remainder.entry, resume(tail->elements, elements), tail->lanes);
+        remainder.tail_mask =
+            llvm::IRBuilder<>(tail->mask).CreateIntrinsic(vctp_by_lanes.at(tail->lanes), {counter});
       }
-      builder_.CreateCondBr(builder_.CreateIsNull(left), &exit_, remainder_entry);
-      remainder_count_ = resume(exact_, left);
+      builder_.CreateCondBr(builder_.CreateIsNull(left), &exit_, remainder.entry);
+      remainder.iterations = resume(counts.exact, left);
     }
-    llvm::BranchInst::Create(&body_, remainder_entry);
-    remainder_entry_ = remainder_entry;
+    llvm::BranchInst::Create(&body_, remainder.entry);
+    return remainder;
   }
 
-  void finish_main_copy() {
+  void finish_main_copy(const MainCopy& main) {
     const auto activate = [&](llvm::Instruction* mask) {
       copies_[mask]->replaceAllUsesWith(llvm::Constant::getAllOnesValue(mask->getType()));
     };
     llvm::for_each(count_.masks, activate);
     llvm::for_each(count_.carried_masks, activate);
-    govern_by_counter(*main_, *main_entry_, counter_start_);
-    separate_store_pointers(*main_);
-    simplify_unmasked(*main_);
-
-    if (tail_mask_ != nullptr) {
-      tail_mask_->replaceAllUsesWith(new_tail_mask_);
-      llvm::RecursivelyDeleteTriviallyDeadInstructions(tail_mask_);
-    }
-    if (remainder_count_ != nullptr) govern_by_counter(body_, *remainder_entry_, remainder_count_);
-    llvm::DeleteDeadPHIs(&body_);
-    llvm::DeleteDeadPHIs(main_);
+    govern_by_counter(*main.body, *main.entry, main.opaque_passes);
+    separate_store_pointers(*main.body);
+    simplify_unmasked(*main.body);
   }
 
-  static inline const std::map<unsigned, llvm::Intrinsic::ID> vctp_by_lanes{
-      {2, llvm::Intrinsic::arm_mve_vctp64},
-      {4, llvm::Intrinsic::arm_mve_vctp32},
-      {8, llvm::Intrinsic::arm_mve_vctp16},
-      {16, llvm::Intrinsic::arm_mve_vctp8}};
+  void finish_remainder(const Counts& counts, const Remainder& remainder) {
+    if (counts.tail) {
+      counts.tail->mask->replaceAllUsesWith(remainder.tail_mask);
+      llvm::RecursivelyDeleteTriviallyDeadInstructions(counts.tail->mask);
+    }
+    if (remainder.iterations != nullptr) govern_by_counter(body_, *remainder.entry, remainder.iterations);
+    llvm::DeleteDeadPHIs(&body_);
+  }
 
   llvm::Loop& loop_;
   llvm::ScalarEvolution& evolution_;
@@ -258,20 +290,6 @@ class Versioner {
   OverlapChecks checks_;
   llvm::IRBuilder<> builder_;
   llvm::ValueToValueMapTy copies_;
-
-  llvm::BasicBlock* main_entry_ = nullptr;
-  llvm::BasicBlock* main_ = nullptr;
-  llvm::BasicBlock* main_exit_ = nullptr;
-  llvm::BasicBlock* remainder_entry_ = nullptr;
-  llvm::Value* whole_ = nullptr;
-  llvm::Value* exact_ = nullptr;
-  llvm::Value* enter_main_ = nullptr;
-  llvm::Value* passes_ = nullptr;
-  llvm::Value* counter_start_ = nullptr;
-  llvm::Value* remainder_count_ = nullptr;
-  llvm::IntrinsicInst* tail_mask_ = nullptr;
-  llvm::Value* tail_elements_ = nullptr;
-  llvm::Value* new_tail_mask_ = nullptr;
 };
 
 }  // namespace
