@@ -41,6 +41,7 @@ const DecisionInfo& find_decision(const std::string& name) {
                           decision.numbers, did_you_mean(value, decision.values)));
 }
 
+/// The table lists the values in the order of the enumeration.
 template <typename Enum>
 Enum choice(const DecisionInfo& decision, const std::string& value) {
   const auto found = std::ranges::find(decision.values, value);
@@ -54,9 +55,15 @@ std::optional<unsigned> number(llvm::StringRef text, unsigned most) {
   return value;
 }
 
+/// `off` counts as 1; the other named value leaves the choice open.
+std::optional<unsigned> named_count(const DecisionInfo& decision, const std::string& value) {
+  if (std::ranges::count(decision.values, value) == 0) refuse(decision, value);
+  return value == "off" ? std::optional(1U) : std::nullopt;
+}
+
 std::optional<unsigned> count(const DecisionInfo& decision, const std::string& value, unsigned most) {
   if (const auto given = number(value, most)) return given;
-  return choice<bool>(decision, value) ? std::optional(1U) : std::nullopt;
+  return named_count(decision, value);
 }
 
 std::optional<VectorWidth> width(const DecisionInfo& decision, const std::string& value) {
@@ -64,7 +71,7 @@ std::optional<VectorWidth> width(const DecisionInfo& decision, const std::string
   const bool scalable = digits.consume_front("vscale");
   const auto lanes = number(digits, max_lanes);
   if (lanes && std::has_single_bit(*lanes)) return VectorWidth{*lanes, scalable};
-  return choice<bool>(decision, value) ? std::optional(VectorWidth{}) : std::nullopt;
+  return named_count(decision, value) ? std::optional(VectorWidth{}) : std::nullopt;
 }
 
 std::string tidy(llvm::StringRef text) { return text.trim().lower(); }

@@ -18,6 +18,7 @@
 namespace portent {
 namespace {
 
+/// A flag that means nothing on a copy, borrowed to mark those that register allocation cannot remove.
 constexpr auto real_copy_mark = llvm::MachineInstr::NoMerge;
 
 /// Where a read's value comes from.
@@ -99,8 +100,7 @@ class GraphBuilder {
   }
 
   unsigned add_value(const llvm::MachineOperand& operand) {
-    const InstructionTimer::Storage storage = timer_.storage(*operand.getParent(), operand.getOperandNo());
-    graph().values.push_back({storage.file, storage.size});
+    graph().values.push_back(timer_.storage(*operand.getParent(), operand.getOperandNo()));
     return graph().values.size() - 1;
   }
 

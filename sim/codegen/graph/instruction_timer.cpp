@@ -6,8 +6,10 @@
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <unordered_map>
+#include <utility>
 
 #include "isa/classifier.h"
 #include "isa/registers.h"
@@ -22,23 +24,18 @@ struct Translation {
   std::vector<int> operands;
 };
 
-/// What is costly to work out and the same for every function of an architecture.
-class Translator {
- public:
-  const Translation& translate(Architecture architecture, const llvm::MCInstrInfo& opcodes, unsigned opcode) {
-    const auto [entry, is_new] = known_.try_emplace(opcode, Translation{opcode});
-    if (!is_new) return entry->second;
-    if (const auto real = real_opcode(architecture, opcodes.getName(opcode))) {
-      for (unsigned other = 0; other < opcodes.getNumOpcodes(); ++other) {
-        if (opcodes.getName(other) == real->name) entry->second = {other, real->operands};
-      }
+/// Remembered, as it is costly to work out and the same for every function of an architecture.
+const Translation& translate(Architecture architecture, const llvm::MCInstrInfo& opcodes, unsigned opcode) {
+  static std::map<std::pair<Architecture, unsigned>, Translation> known;
+  const auto [entry, is_new] = known.try_emplace({architecture, opcode}, Translation{opcode});
+  if (!is_new) return entry->second;
+  if (const auto real = real_opcode(architecture, opcodes.getName(opcode))) {
+    for (unsigned other = 0; other < opcodes.getNumOpcodes(); ++other) {
+      if (opcodes.getName(other) == real->name) entry->second = {other, real->operands};
     }
-    return entry->second;
   }
-
- private:
-  std::unordered_map<unsigned, Translation> known_;
-};
+  return entry->second;
+}
 
 }  // namespace
 
@@ -64,7 +61,7 @@ struct InstructionTimer::State {
     return operand.getSubReg() == 0 ? found : register_info.getSubReg(found, operand.getSubReg());
   }
 
-  Storage storage(const llvm::MachineOperand& operand) const {
+  GraphValue storage(const llvm::MachineOperand& operand) const {
     const std::span<const RegisterId> units = classifier.units(example(operand));
     if (units.empty()) return {RegisterFile::flags};
     return {file_of(units.front()), static_cast<unsigned>(units.size())};
@@ -95,10 +92,7 @@ struct InstructionTimer::State {
   }
 
   TimedInstruction time_real(const llvm::MachineInstr& instruction) const {
-    static std::unordered_map<Architecture, Translator> translators;
-    const Architecture architecture = core.target.architecture;
-    const Translation& translation =
-        translators[architecture].translate(architecture, opcodes, instruction.getOpcode());
+    const Translation& translation = translate(core.target.architecture, opcodes, instruction.getOpcode());
     const llvm::MCInstrDesc& real = opcodes.get(translation.opcode);
     const std::vector<int> source = sources(instruction, translation);
     std::vector<RawOperand> operands;
@@ -176,8 +170,7 @@ int InstructionTimer::latency(const llvm::MachineInstr& producer, unsigned def,
                                          read.position);
 }
 
-InstructionTimer::Storage InstructionTimer::storage(const llvm::MachineInstr& instruction,
-                                                    unsigned operand) const {
+GraphValue InstructionTimer::storage(const llvm::MachineInstr& instruction, unsigned operand) const {
   return state_->storage(instruction.getOperand(operand));
 }
 

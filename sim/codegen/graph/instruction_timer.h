@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "isa/view.h"
-#include "models/description/timing.h"
+#include "sim/codegen/graph/graph.h"
 
 namespace llvm {
 class MachineFunction;
@@ -43,11 +43,7 @@ class InstructionTimer {
               unsigned use);
 
   /// The file of a register operand, and the units of storage that it takes.
-  struct Storage {
-    RegisterFile file = RegisterFile::integer;
-    unsigned size = 1;
-  };
-  Storage storage(const llvm::MachineInstr& instruction, unsigned operand) const;
+  GraphValue storage(const llvm::MachineInstr& instruction, unsigned operand) const;
 
   /// The units of a file's storage that the function may allocate.
   unsigned allocatable(RegisterFile file) const;

@@ -42,14 +42,14 @@ bool uses_temporary(const llvm::MachineInstr* instruction) {
 /// Instruction selection forgets the size of a masked access; the IR at the same address still has it.
 void recover_size(LoopAccess& access, const LoopAccesses& block) {
   if (access.bytes || access.start == nullptr) return;
-  std::optional<llvm::TypeSize> largest;
+  std::optional<llvm::TypeSize> bytes;
   for (const LoopAccess& original : block.all()) {
     if (original.start != access.start || original.step != access.step || original.writes != access.writes)
       continue;
-    if (!original.bytes || (largest && *largest != *original.bytes)) return;
-    largest = original.bytes;
+    if (!original.bytes || (bytes && *bytes != *original.bytes)) return;
+    bytes = original.bytes;
   }
-  access.bytes = largest;
+  access.bytes = bytes;
 }
 
 /// An instruction that has lost its link to the IR may be any of the block's accesses of its kind.
