@@ -3,114 +3,22 @@
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/CodeGen/MachineDominators.h>
-#include <llvm/CodeGen/MachineFrameInfo.h>
-#include <llvm/CodeGen/MachineFunctionPass.h>
-#include <llvm/CodeGen/MachineLoopInfo.h>
 #include <llvm/CodeGen/MachineModuleInfo.h>
 #include <llvm/CodeGen/Passes.h>
-#include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
-#include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/InitializePasses.h>
 #include <llvm/PassInfo.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include <algorithm>
-#include <set>
-
 #include "isa/support/error.h"
+#include "sim/codegen/callback_passes.h"
 #include "sim/codegen/llvm_host.h"
-#include "sim/codegen/steering.h"
+#include "sim/codegen/loop_census.h"
 
 namespace portent {
 namespace {
-
-llvm::StringRef opcode_name(const llvm::MachineInstr& instruction) {
-  return instruction.getMF()->getSubtarget().getInstrInfo()->getName(instruction.getOpcode());
-}
-
-unsigned spill_accesses(const llvm::MachineInstr& instruction) {
-  return llvm::count_if(instruction.memoperands(), [&](const llvm::MachineMemOperand* access) {
-    const auto* slot = llvm::dyn_cast_if_present<llvm::FixedStackPseudoSourceValue>(access->getPseudoValue());
-    return slot != nullptr &&
-           instruction.getMF()->getFrameInfo().isSpillSlotObjectIndex(slot->getFrameIndex());
-  });
-}
-
-/// Arm copies a vector by OR-ing it with itself; LLVM marks neither that nor an FP move as a copy.
-bool is_copy(const llvm::MachineInstr& instruction) {
-  if (instruction.getMF()->getSubtarget().getInstrInfo()->isCopyInstr(instruction)) return true;
-  const llvm::StringRef name = opcode_name(instruction);
-  if (llvm::is_contained({"FMOVHr", "FMOVSr", "FMOVDr", "MOVPRFX_ZZ", "LDR32", "VLR32", "VLR64", "VLR"},
-                         name))
-    return true;
-  return llvm::is_contained({"ORRv16i8", "ORRv8i8", "ORR_ZZZ", "MVE_VORR"}, name) &&
-         instruction.getOperand(1).getReg() == instruction.getOperand(2).getReg();
-}
-
-void count_instructions(const llvm::MachineLoop& loop, EmittedLoop& counts) {
-  std::set<unsigned> masks;
-  for (const llvm::MachineBasicBlock* block : loop.blocks()) {
-    for (const llvm::MachineInstr& instruction : block->instrs()) {
-      if (instruction.isMetaInstruction() || instruction.isBundle()) continue;
-      ++counts.instructions;
-      counts.spills += spill_accesses(instruction);
-      counts.copies += is_copy(instruction);
-      if (opcode_name(instruction).starts_with("TBL")) masks.insert(instruction.getOperand(2).getReg());
-    }
-  }
-  counts.mask_registers = masks.size();
-}
-
-/// Describes the tagged loops of the final code, and labels both ends of each.
-class LoopCensus : public llvm::MachineFunctionPass {
- public:
-  LoopCensus(const Target& target, const BackEndHooks& hooks, std::vector<TaggedLoop>& loops)
-      : MachineFunctionPass(identity), target_(target), hooks_(hooks), loops_(loops) {}
-
-  bool runOnMachineFunction(llvm::MachineFunction& function) override {
-    for (const auto& inspect : hooks_.inspect) inspect(function);
-    const llvm::MachineDominatorTree dominators(function);
-    const llvm::MachineLoopInfo loops(const_cast<llvm::MachineDominatorTree&>(dominators));
-    for (llvm::MachineBasicBlock& block : function) {
-      const llvm::MachineLoop* loop = loops.getLoopFor(&block);
-      if (loop == nullptr || loop->getHeader() != &block || !loop->isInnermost()) continue;
-      if (const auto tag = read_tag(*loop)) loops_.push_back(describe(*loop, *tag, function));
-    }
-    return true;
-  }
-
- private:
-  TaggedLoop describe(const llvm::MachineLoop& loop, const LoopTag& tag,
-                      llvm::MachineFunction& function) const {
-    const auto inside = [&](const llvm::MachineBasicBlock& block) {
-      return loop.contains(&block) && !block.empty();
-    };
-    llvm::MachineBasicBlock& first = *llvm::find_if(function, inside);
-    llvm::MachineBasicBlock& last = *llvm::find_if(llvm::reverse(function), inside);
-    first.setLabelMustBeEmitted();
-    llvm::MCSymbol* end = function.getContext().createNamedTempSymbol("loop_end");
-    last.back().setPostInstrSymbol(function, end);
-
-    EmittedLoop emitted{.source = {tag.source, function.getName().str(), tag.line},
-                        .role = tag.main ? LoopRole::main : LoopRole::remainder,
-                        .label = first.getSymbol()->getName().str(),
-                        .width = tag.width,
-                        .unroll = tag.unroll,
-                        .elements_per_iteration = elements_per_iteration(tag, target_),
-                        .tail_predicated = tag.tail_predicated};
-    count_instructions(loop, emitted);
-    return {tag, emitted, end->getName().str()};
-  }
-
-  static inline char identity = 0;
-  const Target& target_;
-  const BackEndHooks& hooks_;
-  std::vector<TaggedLoop>& loops_;
-};
 
 class InsertingPassManager : public llvm::legacy::PassManager {
  public:
@@ -118,16 +26,16 @@ class InsertingPassManager : public llvm::legacy::PassManager {
 
   void add(llvm::Pass* pass) override {
     const llvm::PassInfo* info = llvm::Pass::lookupPassInfo(pass->getPassID());
-    insert_beside(info, true);
+    insert_beside(info, PassSide::before);
     PassManager::add(pass);
-    insert_beside(info, false);
+    insert_beside(info, PassSide::after);
   }
 
  private:
-  void insert_beside(const llvm::PassInfo* anchor, bool before) {
+  void insert_beside(const llvm::PassInfo* anchor, PassSide side) {
     if (anchor == nullptr) return;
     for (const auto& insertion : hooks_.insertions) {
-      if (insertion.before == before && insertion.anchor == anchor->getPassArgument())
+      if (insertion.side == side && insertion.anchor == anchor->getPassArgument())
         PassManager::add(insertion.make());
     }
   }
@@ -139,7 +47,7 @@ MachineCode generate(llvm::Module& module, const Target& target, const BackEndHo
   llvm::initializeCodeGen(*llvm::PassRegistry::getPassRegistry());
   llvm::initializeScalarOpts(*llvm::PassRegistry::getPassRegistry());
   const auto machine = make_target_machine(module, target);
-  for (const auto& prepare : hooks.prepare) prepare(module, *machine);
+  for (const auto& prepare : hooks.prepare) prepare(module);
 
   MachineCode code;
   llvm::SmallString<0> text;
@@ -156,11 +64,13 @@ MachineCode generate(llvm::Module& module, const Target& target, const BackEndHo
     pipeline->setDisableVerify(true);
     passes.add(pipeline);
     passes.add(machine_module);
-    for (const auto& configure : hooks.configure) configure(*pipeline);
     check(!pipeline->addISelPasses(), "the target has an instruction selector");
     pipeline->addMachinePasses();
     pipeline->setInitialized();
-    passes.add(new LoopCensus(target, hooks, code.loops));
+    passes.add(machine_pass([&](llvm::MachineFunction& function) {
+      for (const auto& inspect : hooks.inspect) inspect(function);
+      llvm::append_range(code.loops, take_loop_census(function, target));
+    }));
     check(!machine->addAsmPrinter(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile,
                                   machine_module->getMMI().getContext()),
           "the target prints assembly");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -11,18 +12,18 @@ namespace llvm {
 class MachineFunction;
 class Module;
 class Pass;
-class TargetMachine;
-class TargetPassConfig;
 }  // namespace llvm
 
 namespace portent {
+
+enum class PassSide : std::uint8_t { before, after };
 
 /// Additions to one run of LLVM's back end. Copy and extend the hooks that you were given.
 struct BackEndHooks {
   /// A pass to run beside every occurrence of the LLVM pass with that name, such as "postmisched".
   struct Insertion {
     std::string anchor;
-    bool before = false;
+    PassSide side = PassSide::after;
     std::function<llvm::Pass*()> make;
   };
 
@@ -30,9 +31,7 @@ struct BackEndHooks {
   /// LLVM's own, as "name=value"; they hold for this run only.
   std::vector<std::string> options;
   /// Called on the run's private copy of the module, before any pass.
-  std::vector<std::function<void(llvm::Module&, llvm::TargetMachine&)>> prepare;
-  /// Called before the pipeline is built: the place for insertPass and disablePass.
-  std::vector<std::function<void(llvm::TargetPassConfig&)>> configure;
+  std::vector<std::function<void(llvm::Module&)>> prepare;
   /// Called on each function's final machine code.
   std::vector<std::function<void(llvm::MachineFunction&)>> inspect;
 };

@@ -78,6 +78,11 @@ DecisionRecord idle_record(const DecisionInfo& decision, const Decisions& decisi
 
 }  // namespace
 
+std::string describe(const SourceLoop& loop) {
+  return loop.line == 0 ? fmt::format("loop {}", loop.id)
+                        : fmt::format("loop {} (line {})", loop.id, loop.line);
+}
+
 DecisionRecord without_loops(const std::string& name) {
   return {.name = name, .chose = "none", .reason = "no loop is left to apply it to"};
 }

@@ -8,6 +8,9 @@
 
 namespace portent {
 
+/// "loop 2 (line 14)".
+std::string describe(const SourceLoop& loop);
+
 /// The record of a decision that has met no loop yet.
 DecisionRecord without_loops(const std::string& name);
 

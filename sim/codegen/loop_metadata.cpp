@@ -1,5 +1,3 @@
-#include "sim/codegen/loop_metadata.h"
-
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/CodeGen/MachineLoopInfo.h>
 #include <llvm/IR/Constants.h>
@@ -8,6 +6,10 @@
 #include <cstdint>
 #include <initializer_list>
 #include <string>
+
+#include "isa/target.h"
+#include "sim/codegen/loop_hints.h"
+#include "sim/codegen/loop_tag.h"
 
 namespace portent {
 namespace {
@@ -37,11 +39,21 @@ std::optional<LoopTag> tag_in(llvm::MDNode* loop_id) {
   const auto field = [&](unsigned index) -> unsigned {
     return llvm::mdconst::extract<llvm::ConstantInt>(node->getOperand(index))->getZExtValue();
   };
-  return LoopTag{field(1), field(2),      field(3) != 0, field(4) != 0, {field(5), field(6) != 0},
-                 field(7), field(8) != 0, field(9)};
+  return LoopTag{.source = field(1),
+                 .line = field(2),
+                 .selected = field(3) != 0,
+                 .main = field(4) != 0,
+                 .width = {field(5), field(6) != 0},
+                 .unroll = field(7),
+                 .tail_predicated = field(8) != 0,
+                 .kernel = field(9)};
 }
 
 }  // namespace
+
+unsigned elements_per_iteration(const LoopTag& tag, const Target& target) {
+  return tag.width.lanes * (tag.width.scalable ? target.vector_bits / 128 : 1) * tag.unroll;
+}
 
 std::optional<LoopTag> read_tag(const llvm::Loop& loop) { return tag_in(loop.getLoopID()); }
 
@@ -68,6 +80,14 @@ std::optional<LoopTag> read_tag(const llvm::MachineLoop& loop) {
     if (const auto tag = read_tag(*block)) return tag;
   }
   return std::nullopt;
+}
+
+void for_each_tagged_loop(llvm::Function& function, const std::function<void(llvm::Loop&, LoopTag)>& visit) {
+  const llvm::DominatorTree dominators(function);
+  const llvm::LoopInfo loops(dominators);
+  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
+    if (const auto tag = read_tag(*loop); tag && loop->isInnermost()) visit(*loop, *tag);
+  }
 }
 
 void write_tag(llvm::Loop& loop, const LoopTag& tag) {

@@ -184,7 +184,7 @@ class Optimiser {
     DecisionRecord record = without_loops(rewrite.name);
     const auto is_due = [&](const llvm::Loop* loop) {
       const auto tag = read_tag(*loop);
-      return tag && tag->selected && tag->main && loop->isInnermost() &&
+      return tag && tag->is_selected_main() && loop->isInnermost() &&
              !refusals.contains({rewrite.name, tag->source});
     };
     for (llvm::Function& function : module_) {

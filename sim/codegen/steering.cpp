@@ -1,18 +1,16 @@
 #include "sim/codegen/steering.h"
 
-#include <fmt/format.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/PatternMatch.h>
 
 #include <algorithm>
 #include <bit>
-#include <functional>
 #include <set>
 
-#include "sim/codegen/loop_metadata.h"
+#include "sim/codegen/loop_hints.h"
+#include "sim/codegen/loop_tag.h"
 #include "sim/codegen/rewrite/rewrite.h"
 #include "sim/codegen/scope.h"
 
@@ -22,15 +20,6 @@ namespace {
 using namespace llvm::PatternMatch;
 
 constexpr unsigned max_interleave = 16;
-
-/// Uses analyses of its own, so that the optimiser's caches are as they would be without us.
-void for_each_tagged_loop(llvm::Function& function, const std::function<void(llvm::Loop&, LoopTag)>& visit) {
-  const llvm::DominatorTree dominators(function);
-  const llvm::LoopInfo loops(dominators);
-  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
-    if (const auto tag = read_tag(*loop); tag && loop->isInnermost()) visit(*loop, *tag);
-  }
-}
 
 /// The step of the counter that the vectoriser gives each loop that it makes.
 std::optional<VectorWidth> counter_step(llvm::Loop& loop) {
@@ -86,7 +75,8 @@ std::string first_sentence(llvm::StringRef remark) {
   return remark.split('\n').first.split(". ").first.str();
 }
 
-std::string argument(const llvm::DiagnosticInfoIROptimization& remark, llvm::StringRef key) {
+/// A factor or a count that the remark names; one that it leaves out is 1.
+std::string factor_in(const llvm::DiagnosticInfoIROptimization& remark, llvm::StringRef key) {
   for (const auto& item : remark.getArgs()) {
     if (item.Key == key) return item.Val;
   }
@@ -94,15 +84,6 @@ std::string argument(const llvm::DiagnosticInfoIROptimization& remark, llvm::Str
 }
 
 }  // namespace
-
-std::string describe(const SourceLoop& loop) {
-  return loop.line == 0 ? fmt::format("loop {}", loop.id)
-                        : fmt::format("loop {} (line {})", loop.id, loop.line);
-}
-
-unsigned elements_per_iteration(const LoopTag& tag, const Target& target) {
-  return tag.width.lanes * (tag.width.scalable ? target.vector_bits / 128 : 1) * tag.unroll;
-}
 
 std::vector<std::string> Steering::llvm_options() const {
   std::vector<std::string> options;
@@ -171,15 +152,15 @@ SteeredLoop* Steering::find_loop(const llvm::BasicBlock* block) {
 void Steering::hear(const llvm::DiagnosticInfoIROptimization& remark) {
   const llvm::StringRef name = remark.getRemarkName();
   if (name == "PartialUnrolled")
-    unroll_counts_[remark.getCodeRegion()] = std::stoul(argument(remark, "UnrollCount"));
+    unroll_counts_[remark.getCodeRegion()] = std::stoul(factor_in(remark, "UnrollCount"));
   SteeredLoop* loop = find_loop(remark.getCodeRegion());
   if (loop == nullptr) return;
   if (name == "Vectorized" || name == "Interleaved") {
-    const std::string factor = argument(remark, "VectorizationFactor");
+    const std::string factor = factor_in(remark, "VectorizationFactor");
     llvm::StringRef lanes = factor;
     loop->width.scalable = lanes.consume_front("vscale x ");
     loop->width.lanes = std::stoul(lanes.str());
-    loop->interleave = std::stoul(argument(remark, "InterleaveCount"));
+    loop->interleave = std::stoul(factor_in(remark, "InterleaveCount"));
   } else if (name != "PartialUnrolled" && name != "MissedDetails" && !name.starts_with("Interleaving")) {
     (remark.getPassName() == "loop-unroll" ? loop->unroller_remarks : loop->vectorizer_remarks)
         .push_back(first_sentence(remark.getMsg()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,7 +13,6 @@ class BasicBlock;
 class DiagnosticInfoIROptimization;
 class Function;
 class Loop;
-
 }  // namespace llvm
 
 namespace portent {
@@ -69,11 +69,5 @@ class Steering {
   std::vector<SteeredLoop> loops_;                             ///< by SourceLoop::id - 1
   std::map<const llvm::BasicBlock*, unsigned> unroll_counts_;  ///< by header, during one run of the unroller
 };
-
-/// "loop 2 (line 14)".
-std::string describe(const SourceLoop& loop);
-
-/// Source iterations in one iteration of a loop with that tag.
-unsigned elements_per_iteration(const LoopTag& tag, const Target& target);
 
 }  // namespace portent

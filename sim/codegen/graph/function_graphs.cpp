@@ -5,9 +5,9 @@
 
 #include <utility>
 
+#include "sim/codegen/callback_passes.h"
 #include "sim/codegen/compile.h"
 #include "sim/codegen/graph/block_graph.h"
-#include "sim/codegen/graph/callback_passes.h"
 #include "sim/codegen/graph/instruction_timer.h"
 #include "sim/codegen/graph/ir_analyses.h"
 
@@ -28,16 +28,17 @@ std::vector<DependenceGraph> function_graphs(const SourceModule& source, const C
                                              const std::string& function, const Decisions& decisions) {
   std::vector<DependenceGraph> graphs;
   BackEndHooks hooks;
-  hooks.insertions.push_back(beside_machine_pass(last_ssa_pass, false, [&](llvm::MachineFunction& code) {
-    if (!function.empty() && code.getName() != function) return;
-    InstructionTimer timer(core, code);
-    IrAnalyses analyses(code.getFunction());
-    for (llvm::MachineBasicBlock& block : code) {
-      DependenceGraph graph = build_block_graph(block, timer, analyses).graph;
-      graph.name = name_of(block);
-      if (!graph.nodes.empty()) graphs.push_back(std::move(graph));
-    }
-  }));
+  hooks.insertions.push_back(
+      beside_machine_pass(last_ssa_pass, PassSide::after, [&](llvm::MachineFunction& code) {
+        if (!function.empty() && code.getName() != function) return;
+        InstructionTimer timer(core, code);
+        IrAnalyses analyses(code.getFunction());
+        for (llvm::MachineBasicBlock& block : code) {
+          DependenceGraph graph = build_block_graph(block, timer, analyses).graph;
+          graph.name = name_of(block);
+          if (!graph.nodes.empty()) graphs.push_back(std::move(graph));
+        }
+      }));
   Decisions unpipelined = decisions;
   unpipelined.pipeline = Pipelining::off;
   compile(source, core, unpipelined, {.function = function, .hooks = &hooks});

@@ -56,7 +56,7 @@ class Expander {
   /// A register of the original body, in one iteration.
   using Instance = std::pair<llvm::Register, unsigned>;
 
-  unsigned iterations() const { return stages_ - 1 + unroll_; }
+  unsigned iterations() const { return KernelShape{stages_, unroll_}.fewest_iterations(); }
 
   void add_blocks() {
     const auto other = [&](const llvm::MachineBasicBlock* block) { return block != &kernel_; };

@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "sim/codegen/graph/callback_passes.h"
+#include "sim/codegen/callback_passes.h"
 
 namespace portent::modulo {
 namespace {
@@ -29,7 +29,7 @@ std::vector<llvm::MachineBasicBlock*> kernels_of(llvm::MachineFunction& function
 void fence_for(const char* pass, BackEndHooks& hooks, const KernelTest& is_kernel) {
   const auto fences = std::make_shared<std::vector<llvm::MachineInstr*>>();
   hooks.insertions.push_back(
-      beside_machine_pass(pass, true, [fences, is_kernel](llvm::MachineFunction& function) {
+      beside_machine_pass(pass, PassSide::before, [fences, is_kernel](llvm::MachineFunction& function) {
         const llvm::MCInstrDesc& fence =
             function.getSubtarget().getInstrInfo()->get(llvm::TargetOpcode::FAKE_USE);
         for (llvm::MachineBasicBlock* kernel : kernels_of(function, is_kernel)) {
@@ -39,7 +39,7 @@ void fence_for(const char* pass, BackEndHooks& hooks, const KernelTest& is_kerne
           }
         }
       }));
-  hooks.insertions.push_back(beside_machine_pass(pass, false, [fences](llvm::MachineFunction&) {
+  hooks.insertions.push_back(beside_machine_pass(pass, PassSide::after, [fences](llvm::MachineFunction&) {
     for (llvm::MachineInstr* fence : std::exchange(*fences, {})) fence->eraseFromParent();
   }));
 }
@@ -49,19 +49,20 @@ void shelve_for(const char* pass, BackEndHooks& hooks, const KernelTest& is_kern
   using Shelves = std::vector<std::pair<llvm::MachineBasicBlock*, llvm::MachineBasicBlock*>>;
   const auto shelves = std::make_shared<Shelves>();
   hooks.insertions.push_back(
-      beside_machine_pass(pass, true, [shelves, is_kernel](llvm::MachineFunction& function) {
+      beside_machine_pass(pass, PassSide::before, [shelves, is_kernel](llvm::MachineFunction& function) {
         for (llvm::MachineBasicBlock* kernel : kernels_of(function, is_kernel)) {
           llvm::MachineBasicBlock* shelf = function.CreateMachineBasicBlock();
           shelf->splice(shelf->end(), kernel, kernel->begin(), kernel->getFirstTerminator());
           shelves->emplace_back(kernel, shelf);
         }
       }));
-  hooks.insertions.push_back(beside_machine_pass(pass, false, [shelves](llvm::MachineFunction& function) {
-    for (const auto& [kernel, shelf] : std::exchange(*shelves, {})) {
-      kernel->splice(kernel->begin(), shelf, shelf->begin(), shelf->end());
-      function.deleteMachineBasicBlock(shelf);
-    }
-  }));
+  hooks.insertions.push_back(
+      beside_machine_pass(pass, PassSide::after, [shelves](llvm::MachineFunction& function) {
+        for (const auto& [kernel, shelf] : std::exchange(*shelves, {})) {
+          kernel->splice(kernel->begin(), shelf, shelf->begin(), shelf->end());
+          function.deleteMachineBasicBlock(shelf);
+        }
+      }));
 }
 
 }  // namespace

@@ -43,8 +43,8 @@ class KernelRegisters : public llvm::MachineFunctionPass {
  private:
   struct Range {
     const llvm::LiveInterval* interval = nullptr;
-    bool invariant =
-        false;  ///< a register is set aside for it, but LLVM assigns it, and may split it outside
+    /// A register is set aside for it, but LLVM assigns it, and may split it outside the kernel.
+    bool invariant = false;
     std::vector<llvm::MCRegister> registers;
   };
 
@@ -118,7 +118,7 @@ class KernelRegisters : public llvm::MachineFunctionPass {
 
 void assign_kernel_registers(BackEndHooks& hooks, const Target& target,
                              std::function<bool(const llvm::MachineBasicBlock&)> is_wanted) {
-  hooks.insertions.push_back({"greedy", true, [target, is_wanted = std::move(is_wanted)] {
+  hooks.insertions.push_back({"greedy", PassSide::before, [target, is_wanted = std::move(is_wanted)] {
                                 return new KernelRegisters(target, is_wanted);
                               }});
 }

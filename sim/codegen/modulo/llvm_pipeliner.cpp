@@ -12,9 +12,10 @@
 #include <memory>
 #include <utility>
 
-#include "sim/codegen/graph/callback_passes.h"
-#include "sim/codegen/loop_metadata.h"
+#include "sim/codegen/callback_passes.h"
+#include "sim/codegen/loop_hints.h"
 #include "sim/codegen/modulo/kernel_order.h"
+#include "sim/codegen/modulo/machine_loop.h"
 #include "sim/codegen/modulo/pipeline_log.h"
 
 namespace portent::modulo {
@@ -73,11 +74,6 @@ class RemarkReader : public llvm::DiagnosticHandler {
   RivalLoops& loops_;
 };
 
-std::size_t real_size(const llvm::MachineBasicBlock& block) {
-  return llvm::count_if(block,
-                        [](const llvm::MachineInstr& instruction) { return !instruction.isTransient(); });
-}
-
 void select_loops(llvm::Function& function, RivalLoops& loops) {
   if (function.getParent()->getTargetTriple().isThumb()) {
     const llvm::StringRef features = function.getFnAttribute("target-features").getValueAsString();
@@ -88,7 +84,7 @@ void select_loops(llvm::Function& function, RivalLoops& loops) {
   const llvm::LoopInfo nest(dominators);
   for (llvm::Loop* loop : nest.getLoopsInPreorder()) {
     std::optional<LoopTag> tag = read_tag(*loop);
-    if (!loop->isInnermost() || !tag || !tag->selected || !tag->main) {
+    if (!loop->isInnermost() || !tag || !tag->is_selected_main()) {
       hint_switch(*loop, "pipeline.disable", true);
       continue;
     }
@@ -133,7 +129,7 @@ BackEndHooks rival_hooks(const Target& target, const Decisions& decisions, BackE
   if (target.architecture == Architecture::aarch64) hooks.options.emplace_back("aarch64-enable-pipeliner");
   if (decisions.expansion == Expansion::unroll) hooks.options.emplace_back("pipeliner-mve-cg");
   if (decisions.ii) hooks.options.push_back(fmt::format("pipeliner-force-ii={}", *decisions.ii));
-  hooks.prepare.emplace_back([&](llvm::Module& module, llvm::TargetMachine&) {
+  hooks.prepare.emplace_back([&](llvm::Module& module) {
     llvm::LLVMContext& context = module.getContext();
     context.setDiagnosticHandler(std::make_unique<RemarkReader>(loops, *context.getDiagHandlerPtr()));
     for (llvm::Function& function : module) {
@@ -141,9 +137,9 @@ BackEndHooks rival_hooks(const Target& target, const Decisions& decisions, BackE
     }
   });
   hooks.insertions.push_back(beside_machine_pass(
-      pass_name, true, [&](llvm::MachineFunction& code) { note_originals(code, loops); }));
-  hooks.insertions.push_back(
-      beside_machine_pass(pass_name, false, [&](llvm::MachineFunction& code) { note_kernels(code, loops); }));
+      pass_name, PassSide::before, [&](llvm::MachineFunction& code) { note_originals(code, loops); }));
+  hooks.insertions.push_back(beside_machine_pass(
+      pass_name, PassSide::after, [&](llvm::MachineFunction& code) { note_kernels(code, loops); }));
   keep_kernel_order(hooks, [&](const llvm::MachineBasicBlock& block) {
     const RivalLoop* loop = find_loop(loops, block);
     return loop != nullptr && loop->kernel == &block;

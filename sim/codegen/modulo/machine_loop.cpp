@@ -11,6 +11,8 @@
 namespace portent::modulo {
 namespace {
 
+constexpr unsigned max_loop_instructions = 400;
+
 using Obstacle = std::optional<std::string>;
 
 /// The instruction of its block that last wrote a physical register that `reader` reads.
@@ -74,16 +76,15 @@ Obstacle check_physical_registers(llvm::MachineInstr& instruction, InstructionTi
 
 Obstacle check_instruction(llvm::MachineInstr& instruction, const MachineLoop& loop,
                            InstructionTimer& timer) {
-  if (instruction.isCall() ||
-      loop.block->getParent()->getSubtarget().getInstrInfo()->isFrameInstr(instruction)) {
+  const llvm::TargetInstrInfo& opcodes = *instruction.getMF()->getSubtarget().getInstrInfo();
+  if (instruction.isCall() || opcodes.isFrameInstr(instruction)) {
     return "an operation in it becomes a call to the run-time library";
   }
   if (instruction.isDebugOrPseudoInstr() || instruction.isImplicitDef()) return std::nullopt;
-  const std::string name =
-      loop.block->getParent()->getSubtarget().getInstrInfo()->getName(instruction.getOpcode()).str();
   if (instruction.hasUnmodeledSideEffects() || instruction.mayRaiseFPException() ||
       instruction.isNotDuplicable() || instruction.isMetaInstruction()) {
-    return fmt::format("{} has side effects, so it cannot be moved", name);
+    return fmt::format("{} has side effects, so it cannot be moved",
+                       opcodes.getName(instruction.getOpcode()).str());
   }
   const auto is_control = [&](const llvm::MachineInstr* other) {
     return llvm::is_contained(loop.control, other);
@@ -117,23 +118,30 @@ Obstacle check_timing(const DependenceGraph& graph, const CoreDescription& core)
 
 }  // namespace
 
-MachineLoop analyse_loop(llvm::MachineBasicBlock& latch, const CoreDescription& core, IrAnalyses& analyses) {
-  if (!latch.isSuccessor(&latch)) return {.refusal = "an operation in it becomes a branch on this core"};
-  const auto size =
-      llvm::count_if(latch, [](const llvm::MachineInstr& instruction) { return !instruction.isTransient(); });
+unsigned real_size(const llvm::MachineBasicBlock& block) {
+  return llvm::count_if(block,
+                        [](const llvm::MachineInstr& instruction) { return !instruction.isTransient(); });
+}
+
+MachineLoop analyse_loop(std::span<llvm::MachineBasicBlock* const> blocks, const CoreDescription& core,
+                         IrAnalyses& analyses) {
+  llvm::MachineBasicBlock& block = *blocks.front();
+  if (blocks.size() > 1 || !block.isSuccessor(&block))
+    return {.refusal = "an operation in it becomes a branch on this core"};
+  const unsigned size = real_size(block);
   if (size > max_loop_instructions) {
     return {.refusal =
                 fmt::format("it has {} instructions, and the limit is {}", size, max_loop_instructions)};
   }
-  InstructionTimer timer(core, *latch.getParent());
-  MachineLoop loop{.block = &latch, .control = find_control(latch)};
+  InstructionTimer timer(core, *block.getParent());
+  MachineLoop loop{.block = &block, .control = find_control(block)};
   loop.refusal = check_block(loop, timer);
   if (loop.refusal) return loop;
 
-  loop.body = build_block_graph(latch, timer, analyses, loop.control);
+  loop.body = build_block_graph(block, timer, analyses, loop.control);
   if (!loop.body.needing_copies.empty()) {
     for (llvm::MachineOperand* operand : loop.body.needing_copies) copy_operand(*operand);
-    loop.body = build_block_graph(latch, timer, analyses, loop.control);
+    loop.body = build_block_graph(block, timer, analyses, loop.control);
   }
   loop.refusal = check_timing(loop.body.graph, core);
   loop.copies = llvm::count_if(loop.body.instructions,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -9,20 +10,22 @@
 
 namespace portent::modulo {
 
-inline constexpr unsigned max_loop_instructions = 400;
-
 /// The main copy of a loop in machine code, before register allocation.
 struct MachineLoop {
   std::optional<std::string> refusal;
   llvm::MachineBasicBlock* block = nullptr;
-  std::vector<llvm::MachineInstr*>
-      control;  ///< the counter's phi, decrement and test: once in a kernel, last
+  /// The counter's phi, decrement and test: once in a kernel, last.
+  std::vector<llvm::MachineInstr*> control;
   BlockGraph body;
   PerRegisterFile registers{};  ///< free for the body
   unsigned copies = 0;          ///< of registers, which the body needs however it is scheduled
 };
 
-/// `latch` is the block made from the main copy's end. Adds the copies that tied operands need.
-MachineLoop analyse_loop(llvm::MachineBasicBlock& latch, const CoreDescription& core, IrAnalyses& analyses);
+/// `blocks` are those made from the main copy. Adds the copies that tied operands need.
+MachineLoop analyse_loop(std::span<llvm::MachineBasicBlock* const> blocks, const CoreDescription& core,
+                         IrAnalyses& analyses);
+
+/// The instructions of a block that are expected to survive register allocation.
+unsigned real_size(const llvm::MachineBasicBlock& block);
 
 }  // namespace portent::modulo

@@ -14,15 +14,16 @@
 #include <utility>
 
 #include "models/description/description.h"
-#include "sim/codegen/graph/callback_passes.h"
+#include "sim/codegen/callback_passes.h"
 #include "sim/codegen/graph/ir_analyses.h"
 #include "sim/codegen/modulo/expander.h"
-#include "sim/codegen/modulo/kernel.h"
 #include "sim/codegen/modulo/kernel_order.h"
 #include "sim/codegen/modulo/kernel_registers.h"
 #include "sim/codegen/modulo/llvm_pipeliner.h"
 #include "sim/codegen/modulo/pipeline_log.h"
 #include "sim/codegen/modulo/planner.h"
+#include "sim/codegen/modulo/register_pressure.h"
+#include "sim/codegen/modulo/summary.h"
 #include "sim/codegen/modulo/versioning.h"
 
 namespace portent::modulo {
@@ -34,6 +35,7 @@ constexpr unsigned most_bodies = 3;
 /// What one run of the back end found of a loop.
 struct Sighting {
   Versioning versioning;
+  std::optional<std::string> refusal;  ///< by the versioning, or of the machine code
   std::optional<ModuloProblem> problem;
   unsigned own_copies = 0;
   bool expanded = false;
@@ -123,47 +125,36 @@ class Pipeliner {
   }
 
   void version_loops(llvm::Function& function) {
-    const llvm::DominatorTree dominators(function);
-    const llvm::LoopInfo loops(dominators);
-    bool changed = false;
     std::vector<std::pair<llvm::BasicBlock*, LoopTag>> selected;
-    for (const llvm::Loop* loop : loops.getLoopsInPreorder()) {
-      const std::optional<LoopTag> tag = read_tag(*loop);
-      if (loop->isInnermost() && tag && tag->selected && tag->main)
-        selected.emplace_back(loop->getHeader(), *tag);
-    }
+    for_each_tagged_loop(function, [&](const llvm::Loop& loop, const LoopTag& tag) {
+      if (tag.is_selected_main()) selected.emplace_back(loop.getHeader(), tag);
+    });
+    bool changed = false;
     for (const auto& [header, tag] : selected) {
       Job& job = jobs_[++kernels_];
       job.source = {tag.source, function.getName().str(), tag.line};
       job.sighting.reset();
       if (job.refusal) continue;
-      const KernelShape shape =
-          job.planner ? KernelShape{job.planner->plan().schedule.stages(), job.planner->plan().unroll}
-                      : KernelShape{};
-      job.sighting = Sighting{.versioning = version_loop(*header, kernels_, shape)};
+      const Versioning versioning =
+          version_loop(*header, kernels_, job.planner ? job.planner->plan().shape() : KernelShape{});
+      job.sighting = Sighting{.versioning = versioning, .refusal = versioning.refusal};
       changed = true;
     }
     if (changed) llvm::EliminateUnreachableBlocks(function);
   }
 
   void expand_loops(llvm::MachineFunction& function) {
-    // Of the blocks made from one IR block, the last has its branch.
-    std::map<unsigned, llvm::MachineBasicBlock*> latches;
+    std::map<unsigned, std::vector<llvm::MachineBasicBlock*>> bodies;
     for (llvm::MachineBasicBlock& block : function) {
-      if (!is_our_kernel(block)) continue;
-      llvm::MachineBasicBlock*& latch = latches[read_tag(block)->kernel];
-      if (latch != nullptr)
-        job_of(block).sighting->versioning.refusal = "an operation in it becomes a branch on this core";
-      latch = &block;
+      if (is_our_kernel(block)) bodies[read_tag(block)->kernel].push_back(&block);
     }
-    if (latches.empty()) return;
+    if (bodies.empty()) return;
     IrAnalyses analyses(function.getFunction());
-    for (const auto& [kernel, latch] : latches) {
+    for (const auto& [kernel, blocks] : bodies) {
       Job& job = jobs_.at(kernel);
       Sighting& sighting = *job.sighting;
-      if (sighting.versioning.refusal) continue;
-      const MachineLoop loop = analyse_loop(*latch, core_, analyses);
-      sighting.versioning.refusal = loop.refusal;
+      const MachineLoop loop = analyse_loop(blocks, core_, analyses);
+      sighting.refusal = loop.refusal;
       if (loop.refusal) continue;
       sighting.problem = make_problem(loop.body.graph, core_, loop.registers);
       sighting.own_copies = loop.copies;
@@ -181,8 +172,8 @@ class Pipeliner {
       return job.planner->accept(
           {kernel->spills, kernel->copies - std::min(kernel->copies, expected), sighting.displaced});
     }
-    if (sighting.versioning.refusal) {
-      job.refusal = sighting.versioning.refusal;
+    if (sighting.refusal) {
+      job.refusal = sighting.refusal;
     } else if (!sighting.problem || sighting.expanded) {
       job.refusal = "it never runs two whole iterations";
     } else if (++job.bodies > most_bodies) {

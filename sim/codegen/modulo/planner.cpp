@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "sim/codegen/modulo/checker.h"
-#include "sim/codegen/modulo/kernel.h"
+#include "sim/codegen/modulo/register_pressure.h"
 #include "sim/codegen/modulo/scheduler.h"
 
 namespace portent::modulo {
@@ -32,6 +32,14 @@ bool is_tight(const ModuloProblem& problem, const Schedule& schedule) {
   return peak <= problem.registers[file] && 8 * peak >= 7 * problem.registers[file];
 }
 
+double estimate_cycles(const ModuloProblem& problem, const Plan& plan, const Allocation& allocation) {
+  const double intruders =
+      problem.out_of_order
+          ? out_of_order_spill * allocation.spills + out_of_order_copy * allocation.copies
+          : in_order_intruder * (allocation.spills + allocation.copies + allocation.displaced);
+  return plan.schedule.ii + intruders / plan.unroll;
+}
+
 int a_little_more(int ii) { return ii + std::max(1, ii / 12); }
 
 }  // namespace
@@ -42,7 +50,7 @@ Planner::Planner(ModuloProblem problem, const PlanRequest& request)
 }
 
 bool Planner::fits(const Plan& plan) const {
-  return plan.schedule.stages() - 1 + plan.unroll <= request_.most_iterations &&
+  return plan.shape().fewest_iterations() <= request_.most_iterations &&
          plan.unroll * problem_.operations.size() <= most_kernel_instructions;
 }
 
@@ -55,13 +63,13 @@ std::optional<std::string> Planner::adopt(std::optional<Schedule> schedule, int 
       request_.expansion == Expansion::copies ? 1 : unroll_without_copies(problem_, *schedule);
   Plan plan{std::move(*schedule), unroll};
   plan.own_registers = is_tight(problem_, plan.schedule);
-  const unsigned stages = plan.schedule.stages();
-  if (stages - 1 + unroll > request_.most_iterations) {
+  const KernelShape shape = plan.shape();
+  if (shape.fewest_iterations() > request_.most_iterations) {
     return fmt::format("it runs at most {} whole iterations, and II {} needs {}", request_.most_iterations,
-                       ii, stages - 1 + unroll);
+                       ii, shape.fewest_iterations());
   }
-  if (stages > most_stages || !fits(plan)) {
-    return fmt::format("II {} needs {} stages and an unroll of {}, which is too much code", ii, stages,
+  if (shape.stages > most_stages || !fits(plan)) {
+    return fmt::format("II {} needs {} stages and an unroll of {}, which is too much code", ii, shape.stages,
                        unroll);
   }
   plan_ = std::move(plan);
@@ -74,19 +82,24 @@ std::optional<std::string> Planner::first_plan() {
     return fmt::format("an iteration takes at least {} cycles, and the limit is {}", bounds_.least(),
                        longest_ii);
   }
-  if (request_.ii) {
-    if (*request_.ii > longest_ii)
-      return fmt::format("II {} is above the limit of {}", *request_.ii, longest_ii);
-    const int ii = static_cast<int>(*request_.ii);
-    if (ii < bounds_.resources)
-      return fmt::format("II {} is below ResMII {}, set by {}", ii, bounds_.resources, bounds_.busiest);
-    if (ii < bounds_.recurrences)
-      return fmt::format("II {} is below RecMII {}, set by a carried dependence", ii, bounds_.recurrences);
-    std::optional<Schedule> schedule;
-    for (unsigned seed = 0; !schedule && seed < most_trials_at_one_ii; ++seed)
-      schedule = schedule_at(problem_, ii, seed);
-    return adopt(std::move(schedule), ii);
-  }
+  return request_.ii ? plan_at(*request_.ii) : plan_at_least_ii();
+}
+
+std::optional<std::string> Planner::plan_at(unsigned asked_ii) {
+  if (asked_ii > longest_ii) return fmt::format("II {} is above the limit of {}", asked_ii, longest_ii);
+  const int ii = static_cast<int>(asked_ii);
+  if (ii < bounds_.resources)
+    return fmt::format("II {} is below ResMII {}, set by {}", ii, bounds_.resources, bounds_.busiest);
+  if (ii < bounds_.recurrences)
+    return fmt::format("II {} is below RecMII {}, set by a carried dependence", ii, bounds_.recurrences);
+  std::optional<Schedule> schedule;
+  for (unsigned seed = 0; !schedule && seed < most_trials_at_one_ii; ++seed)
+    schedule = schedule_at(problem_, ii, seed);
+  return adopt(std::move(schedule), ii);
+}
+
+/// A longer interval needs fewer stages and less unrolling, so it may suit where a short one does not.
+std::optional<std::string> Planner::plan_at_least_ii() {
   std::optional<std::string> obstacle;
   int ii = bounds_.least();
   for (unsigned trial = 0; trial < most_trials; ++trial, ii += std::max(1, ii / 3)) {
@@ -123,11 +136,7 @@ bool Planner::accept(const Allocation& allocation) {
   log_.push_back(fmt::format("tried II {}, unroll {}: {} spills, {} copies, {} out of order",
                              plan_.schedule.ii, plan_.unroll, allocation.spills, allocation.copies,
                              allocation.displaced));
-  const double intruders =
-      !problem_.out_of_order
-          ? in_order_intruder * (allocation.spills + allocation.copies + allocation.displaced)
-          : out_of_order_spill * allocation.spills + out_of_order_copy * allocation.copies;
-  const double cycles = plan_.schedule.ii + intruders / plan_.unroll;
+  const double cycles = estimate_cycles(problem_, plan_, allocation);
   const bool improves = !best_ || cycles < best_->cycles;
   if (improves) best_ = Trial{plan_, cycles};
 

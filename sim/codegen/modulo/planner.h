@@ -14,8 +14,10 @@ namespace portent::modulo {
 struct Plan {
   Schedule schedule;
   unsigned unroll = 1;
-  bool own_registers =
-      false;  ///< we choose the kernel's vector registers, as LLVM's allocator would struggle
+  /// We choose the kernel's vector registers, as LLVM's allocator would struggle.
+  bool own_registers = false;
+
+  KernelShape shape() const { return {schedule.stages(), unroll}; }
 };
 
 /// A kernel as register allocation left it.
@@ -56,9 +58,12 @@ class Planner {
     double cycles = 0;
   };
 
-  /// Makes plan() from the schedule, unless it is unsound or too long; then returns why.
+  // These four make plan(), or return why they cannot.
   std::optional<std::string> adopt(std::optional<Schedule> schedule, int ii);
   std::optional<std::string> first_plan();
+  std::optional<std::string> plan_at(unsigned asked_ii);
+  std::optional<std::string> plan_at_least_ii();
+
   bool next_plan(const Allocation& last);
   bool fits(const Plan& plan) const;
 

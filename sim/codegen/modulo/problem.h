@@ -55,6 +55,8 @@ struct LoopValue {
   std::optional<unsigned> definition;  ///< nothing for a loop invariant
   std::vector<Use> uses;
   std::optional<Predecessor> overwrites;  ///< the value whose register it takes over
+
+  bool is_written_flags() const { return file == RegisterFile::flags && definition; }
 };
 
 using PerRegisterFile = std::array<unsigned, register_file_count>;
@@ -81,6 +83,14 @@ struct Schedule {
 
   unsigned stage(unsigned operation) const { return cycles[operation] / ii; }
   unsigned stages() const;
+};
+
+struct KernelShape {
+  unsigned stages = 1;
+  unsigned unroll = 1;
+
+  /// The iterations of the prologue, one pass of the kernel, and the epilogue.
+  unsigned fewest_iterations() const { return stages - 1 + unroll; }
 };
 
 ModuloProblem make_problem(const DependenceGraph& loop, const CoreDescription& core,

@@ -6,11 +6,10 @@
 #include <algorithm>
 #include <climits>
 #include <deque>
-#include <numeric>
 #include <random>
 #include <utility>
 
-#include "sim/codegen/modulo/kernel.h"
+#include "sim/codegen/modulo/arrangement.h"
 #include "sim/codegen/modulo/swing_order.h"
 #include "sim/codegen/modulo/timetable.h"
 
@@ -31,9 +30,7 @@ constexpr unsigned placements_per_repair = 20;
 constexpr unsigned extra_rounds = 3;
 constexpr unsigned first_tolerance = 60;
 constexpr int excess_weight = 30;
-
-/// What a register that is missing costs an iteration, roughly: a spill and a reload.
-constexpr int cycles_per_shortage = 2;
+constexpr int curable_excess_per_row = 4;
 
 class Scheduler {
  public:
@@ -47,7 +44,7 @@ class Scheduler {
         flag_partners_(count_),
         earliest_(count_, 0) {
     for (const LoopValue& value : problem.values) {
-      if (value.file != RegisterFile::flags || !value.definition) continue;
+      if (!value.is_written_flags()) continue;
       for (const LoopValue::Use& use : value.uses) {
         flag_partners_[use.operation].push_back(*value.definition);
         flag_partners_[*value.definition].push_back(use.operation);
@@ -68,11 +65,11 @@ class Scheduler {
     Timetable::Cost cost = timetable_.cost();
     const unsigned repairs = std::max(fewest_repairs, repairs_per_operation * count_);
     for (unsigned repair = 0; repair < repairs; ++repair) cost = try_repair(cost, 0);
-    const int within_reach = 4 * ii_;
-    const unsigned longer = extra_rounds * repairs;
-    for (unsigned left = longer; left > 0 && best_cost_.excess != 0 && best_cost_.excess <= within_reach;
-         --left) {
-      cost = try_repair(cost, first_tolerance * left / longer);
+    const int within_reach = curable_excess_per_row * ii_;
+    const unsigned extra_repairs = extra_rounds * repairs;
+    for (unsigned left = extra_repairs;
+         left > 0 && best_cost_.excess != 0 && best_cost_.excess <= within_reach; --left) {
+      cost = try_repair(cost, first_tolerance * left / extra_repairs);
     }
     return std::move(best_);
   }
@@ -151,8 +148,9 @@ class Scheduler {
     }
     if (place_waiting(placements_per_repair)) {
       const Timetable::Cost after = timetable_.cost();
-      if (after.lifetimes - before.lifetimes + excess_weight * (after.excess - before.excess) <=
-          below(tolerance + 1)) {
+      const std::int64_t worsening =
+          after.lifetimes - before.lifetimes + excess_weight * (after.excess - before.excess);
+      if (worsening <= below(tolerance + 1)) {
         keep_if_best(after);
         return after;
       }
@@ -259,57 +257,10 @@ class Scheduler {
   std::vector<Placement> best_timetable_;
 };
 
-/// An interval at which iterations need not overlap at all.
-int sequential_length(const ModuloProblem& problem) {
-  std::vector<int> cycles;
-  for (const Operation& operation : problem.operations) {
-    unsigned busy = std::max(operation.dispatch.slots, 1U);
-    for (const PortNeed& need : operation.ports) busy = std::max(busy, need.delay + need.hold);
-    cycles.push_back(static_cast<int>(busy));
-  }
-  for (const Dependence& edge : problem.edges) cycles[edge.from] = std::max(cycles[edge.from], edge.latency);
-  return std::reduce(cycles.begin(), cycles.end());
-}
-
 }  // namespace
 
 std::optional<Schedule> schedule_at(const ModuloProblem& problem, int ii, std::uint32_t seed) {
   return Scheduler(problem, ii, seed).run();
-}
-
-std::optional<Schedule> schedule_within_registers(const ModuloProblem& problem, int least_ii) {
-  std::optional<Schedule> best;
-  std::pair<bool, int> best_cost;
-  unsigned least_shortage = UINT_MAX;
-  unsigned tries_without_relief = 0;
-  const auto fits_at = [&](int ii) {
-    std::optional<Schedule> schedule = schedule_at(problem, ii);
-    if (!schedule) return false;
-    const unsigned shortage = register_shortage(problem, *schedule);
-    tries_without_relief = shortage < least_shortage ? 0 : tries_without_relief + 1;
-    least_shortage = std::min(least_shortage, shortage);
-    const std::pair cost(shortage != 0, ii + cycles_per_shortage * static_cast<int>(shortage));
-    if (!best || cost < best_cost) {
-      best = std::move(schedule);
-      best_cost = cost;
-    }
-    return shortage == 0;
-  };
-
-  // Pressure falls as the interval grows: take ever longer steps to one that fits, then bisect.
-  const int limit = std::max(least_ii, sequential_length(problem));
-  int too_small = least_ii - 1;
-  int enough = least_ii;
-  for (int step = std::max(1, least_ii / 16); !fits_at(enough); step *= 2) {
-    if (enough == limit || tries_without_relief == 3) return best;
-    too_small = enough;
-    enough = std::min(enough + step, limit);
-  }
-  while (enough - too_small > 1) {
-    const int middle = (too_small + enough) / 2;
-    (fits_at(middle) ? enough : too_small) = middle;
-  }
-  return best;
 }
 
 }  // namespace portent::modulo

@@ -78,8 +78,8 @@ class Timetable {
   ReservationTable table_;
   std::vector<int> cycles_;
   std::vector<std::vector<unsigned>> touched_;  ///< for each operation, values that change in the loop
-  std::vector<std::vector<const Dependence*>>
-      cushioned_;  ///< for each operation, its edges that haste() prices
+  /// For each operation, its edges that haste() prices.
+  std::vector<std::vector<const Dependence*>> cushioned_;
   std::vector<unsigned> flag_values_;
   std::vector<int> weights_;
   std::array<int, register_file_count> spare_{};  ///< the registers that invariants leave

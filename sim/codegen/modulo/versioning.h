@@ -4,19 +4,13 @@
 #include <optional>
 #include <string>
 
+#include "sim/codegen/modulo/problem.h"
+
 namespace llvm {
 class BasicBlock;
 }
 
 namespace portent::modulo {
-
-struct KernelShape {
-  unsigned stages = 1;
-  unsigned unroll = 1;
-
-  /// The iterations of the prologue, one pass of the kernel, and the epilogue.
-  unsigned fewest_iterations() const { return stages - 1 + unroll; }
-};
 
 struct Versioning {
   std::optional<std::string> refusal;

@@ -28,7 +28,7 @@ Scheduling::Scheduling(const CoreDescription& core, const Decisions& decisions, 
 void Scheduling::install(BackEndHooks& hooks) {
   if (strategy_ == nullptr) return;
   hooks.options.insert(hooks.options.end(), {"enable-misched=true", "misched=portent"});
-  hooks.prepare.emplace_back([this](llvm::Module&, llvm::TargetMachine&) {
+  hooks.prepare.emplace_back([this](llvm::Module&) {
     statistics_ = {};
     serve_machine_scheduler(*this);
   });

@@ -28,38 +28,6 @@ work: n
 
 auto refuses(const std::string& words) { return ThrowsMessage<Error>(HasSubstr(words)); }
 
-Decisions decide(const std::vector<std::string>& settings) { return parse_decisions(settings); }
-
-const CoreDescription& v1() { return shipped_core("neoverse-v1"); }
-
-TEST(Decisions, AreReadInAnyCaseAndSpacing) {
-  const Decisions decisions = decide({" Vectorize = VSCALE2", "unroll=off", "shuffle=tbl-reverse", "ii=19"});
-  EXPECT_EQ(decisions.vectorize, (VectorWidth{2, true}));
-  EXPECT_EQ(decisions.unroll, 1U);
-  EXPECT_EQ(decisions.shuffle, Shuffle::tbl_reverse);
-  EXPECT_EQ(decisions.ii, 19U);
-  EXPECT_EQ(decisions.asked.at("vectorize"), "vscale2");
-}
-
-TEST(Decisions, AnIntervalImpliesPipeliningUnlessThatIsChosen) {
-  EXPECT_EQ(decide({"ii=auto"}).pipeline, Pipelining::modulo);
-  EXPECT_EQ(decide({"pipeline=llvm", "ii=4"}).pipeline, Pipelining::llvm);
-  EXPECT_EQ(decide({"ii=4", "pipeline=off"}).pipeline, Pipelining::off);
-}
-
-TEST(Decisions, MistakesAreNamed) {
-  EXPECT_THAT([] { decide({"unrol=4"}); }, refuses("did you mean 'unroll'"));
-  EXPECT_THAT([] { decide({"tail=predicate"}); }, refuses("did you mean 'predicated'"));
-  EXPECT_THAT([] { decide({"vectorize=3"}); }, refuses("a power of two"));
-  EXPECT_THAT([] { decide({"unroll=0"}); }, refuses("a count up to"));
-  EXPECT_THAT([] { decide({"unroll"}); }, refuses("NAME=VALUE"));
-  EXPECT_THAT([] { parse_variation("ii=9..3"); }, refuses("not a range"));
-}
-
-TEST(Decisions, VariationsSpellOutRangesOnce) {
-  EXPECT_THAT(parse_variation("ii=auto, 3..5,4").values, ElementsAre("auto", "3", "4", "5"));
-}
-
 class EveryTarget : public testing::TestWithParam<std::string> {
  protected:
   const CoreDescription& core_ = shipped_core(GetParam());
@@ -112,7 +80,7 @@ TEST(Compile, ALoopOfUnknownLengthUnrollsToo) {
 }
 
 TEST(Compile, AForcedWidthDoesNotReassociateFloatingPoint) {
-  const Kernel kernel(shipped_core("cortex-m55"), R"(
+  const Kernel kernel(m55(), R"(
     float kernel(const float* a, int n) { float s = 0; for (int i = 0; i < n; ++i) s += a[i]; return s; })");
   const Variant variant = kernel.compile("vectorize=4 tail=predicated");
   EXPECT_FALSE(kernel.source().may_reassociate);
@@ -141,8 +109,7 @@ TEST(Compile, AFlagThatEndsFastMathEndsFusionAcrossStatements) {
 }
 
 TEST(Compile, ARemarkOnInterleavingIsNoReasonForTheTail) {
-  const Kernel kernel(shipped_core("cortex-m55"),
-                      "void kernel(int* a) { for (int i = 0; i < 1024; ++i) a[i] *= 3; }");
+  const Kernel kernel(m55(), "void kernel(int* a) { for (int i = 0; i < 1024; ++i) a[i] *= 3; }");
   EXPECT_THAT(kernel.compile("tail=predicated").decision("tail").reason, HasSubstr("no partial vector"));
 }
 
@@ -185,7 +152,7 @@ TEST(Compile, DecisionsReachTheCalleesOfACxxFunction) {
 TEST(Compile, ItsOwnIrCanBeCompiledAgain) {
   const Kernel first(v1(), scale);
   const std::string ir =
-      compile(first.source(), v1(), decide({"vectorize=off", "unroll=off"}), {.keep_ir = true}).ir;
+      compile(first.source(), v1(), decide("vectorize=off unroll=off"), {.keep_ir = true}).ir;
   Kernel second(v1(), ir, scale_workload, "kernel.ll");
   const Variant variant = second.compile("unroll=2");
   EXPECT_EQ(variant.main_loop().elements_per_iteration, 2U);

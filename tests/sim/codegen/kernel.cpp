@@ -1,5 +1,8 @@
 #include "tests/sim/codegen/kernel.h"
 
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
 #include <algorithm>
 #include <iterator>
 #include <map>
@@ -17,6 +20,11 @@ const CoreDescription& shipped_core(const std::string& name) {
   static std::map<std::string, CoreDescription> cores;
   if (!cores.contains(name)) cores.emplace(name, load_core(name));
   return cores.at(name);
+}
+
+Decisions decide(const std::string& settings) {
+  std::istringstream words(settings);
+  return parse_decisions(std::vector<std::string>(std::istream_iterator<std::string>(words), {}));
 }
 
 std::vector<std::string> instructions_of(const std::string& assembly) {
@@ -72,10 +80,8 @@ Kernel Kernel::shipped(const CoreDescription& core, const std::string& name,
 }
 
 Variant Kernel::compile(const std::string& decisions, std::optional<unsigned> loop) const {
-  std::istringstream words(decisions);
-  const std::vector<std::string> settings(std::istream_iterator<std::string>(words), {});
-  return {portent::compile(source_, core_, parse_decisions(settings),
-                           {.function = workload_.function, .loop = loop})};
+  return {
+      portent::compile(source_, core_, decide(decisions), {.function = workload_.function, .loop = loop})};
 }
 
 const ExecutableBuilder& Kernel::builder() {
@@ -94,6 +100,14 @@ double Kernel::cycles(const Variant& variant) {
   const auto trace = trace_program(builder().build_with(variant.object));
   const Simulation simulation = simulate(*trace, core_);
   return static_cast<double>(simulation.cycles) / simulation.calls;
+}
+
+void expect_declined(const Kernel& kernel, const std::string& name, const std::string& value,
+                     const std::string& reason, const std::string& others) {
+  const Variant variant = kernel.compile(others + " " + name + "=" + value);
+  EXPECT_FALSE(variant.decision(name).applied) << reason;
+  EXPECT_THAT(variant.decision(name).reason, testing::HasSubstr(reason));
+  EXPECT_TRUE(variant.object == kernel.compile(others).object) << "not left as it was: " << reason;
 }
 
 }  // namespace portent::test

@@ -15,6 +15,11 @@ namespace portent::test {
 
 /// A shipped core, loaded once.
 const CoreDescription& shipped_core(const std::string& name);
+inline const CoreDescription& v1() { return shipped_core("neoverse-v1"); }
+inline const CoreDescription& m55() { return shipped_core("cortex-m55"); }
+
+/// From NAME=VALUE settings that are separated by blanks.
+Decisions decide(const std::string& settings);
 
 /// The lines of assembly that are instructions, without references to temporary labels.
 std::vector<std::string> instructions_of(const std::string& assembly);
@@ -40,7 +45,6 @@ class Kernel {
 
   const SourceModule& source() const { return source_; }
 
-  /// Decisions are separated by blanks.
   Variant compile(const std::string& decisions = "", std::optional<unsigned> loop = {}) const;
 
   /// Why the variant disagrees under QEMU with the plain build, or "".
@@ -60,5 +64,9 @@ class Kernel {
   std::optional<ExecutableBuilder> builder_;
   std::optional<Verifier> verifier_;
 };
+
+/// Expects `name=value` to be declined for that reason, and to leave the code as the `others` alone make it.
+void expect_declined(const Kernel& kernel, const std::string& name, const std::string& value,
+                     const std::string& reason, const std::string& others = "");
 
 }  // namespace portent::test

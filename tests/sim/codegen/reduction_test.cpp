@@ -11,10 +11,7 @@ namespace {
 
 using testing::Contains;
 using testing::ElementsAre;
-using testing::HasSubstr;
 using testing::Not;
-
-const CoreDescription& m55() { return shipped_core("cortex-m55"); }
 
 /// `statement` accumulates a[i] and b[i] into s.
 std::string reduction(const std::string& element, const std::string& sum, const std::string& statement) {
@@ -95,7 +92,7 @@ work: n)");
 }
 
 TEST(Reduction, MovesIntoNeonAndSveLoops) {
-  Kernel kernel = Kernel::shipped(shipped_core("neoverse-v1"), "dot_product");
+  Kernel kernel = Kernel::shipped(v1(), "dot_product");
   for (const auto& [width, across] : {std::pair{"4", "faddp"}, std::pair{"vscale4", "faddv"}}) {
     const Variant inside = kernel.compile(fmt::format("reduction=in-loop vectorize={}", width));
     EXPECT_THAT(inside.body(), Contains(across));
@@ -105,25 +102,18 @@ TEST(Reduction, MovesIntoNeonAndSveLoops) {
   }
 }
 
-void expect_declined(const Kernel& kernel, const std::string& form, const std::string& reason) {
-  const Variant variant = kernel.compile("reduction=" + form);
-  EXPECT_FALSE(variant.decision("reduction").applied) << reason;
-  EXPECT_THAT(variant.decision("reduction").reason, HasSubstr(reason));
-  EXPECT_EQ(variant.object, kernel.compile().object) << "a declined loop is left as it was";
-}
-
 TEST(Reduction, DeclinesWithAReason) {
-  const CoreDescription& v1 = shipped_core("neoverse-v1");
-  expect_declined(Kernel::shipped(m55(), "saxpy"), "in-loop", "no vector reduction");
-  expect_declined(Kernel::shipped(m55(), "crc32"), "out-of-loop", "not vectorised");
-  expect_declined(Kernel(v1, reduction("float", "float", "s += a[i]")), "out-of-loop", "must keep its order");
+  expect_declined(Kernel::shipped(m55(), "saxpy"), "reduction", "in-loop", "no vector reduction");
+  expect_declined(Kernel::shipped(m55(), "crc32"), "reduction", "out-of-loop", "not vectorised");
+  expect_declined(Kernel(v1(), reduction("float", "float", "s += a[i]")), "reduction", "out-of-loop",
+                  "must keep its order");
   const std::string running_total = R"(
     typedef int lanes __attribute__((vector_size(16)));
     void kernel(const lanes* a, int* out, int n) {
       int s = 0;
       for (int i = 0; i < n; ++i) out[i] = s += __builtin_reduce_add(a[i]);
     })";
-  expect_declined(Kernel(v1, running_total, "flags: [-fno-unroll-loops]"), "out-of-loop",
+  expect_declined(Kernel(v1(), running_total, "flags: [-fno-unroll-loops]"), "reduction", "out-of-loop",
                   "needed inside the loop");
 }
 

@@ -16,8 +16,6 @@ using testing::HasSubstr;
 using testing::Not;
 using testing::StartsWith;
 
-const CoreDescription& v1() { return shipped_core("neoverse-v1"); }
-
 CoreDescription with_sve2(unsigned vector_bits = 256) {
   CoreDescription core = v1();
   core.target.features.emplace_back("+sve2");
@@ -104,14 +102,6 @@ args: [in, out, in])",
   }
 };
 
-void expect_declined(const Kernel& kernel, const std::string& form, const std::string& reason,
-                     const std::string& others = "") {
-  const Variant variant = kernel.compile(others + " shuffle=" + form);
-  EXPECT_FALSE(variant.decision("shuffle").applied) << reason;
-  EXPECT_THAT(variant.decision("shuffle").reason, HasSubstr(reason));
-  EXPECT_EQ(variant.object, kernel.compile(others).object) << "a declined loop is left as it was";
-}
-
 TEST(Shuffle, TakesADeinterleaveThatIsAlreadyInTheIr) {
   Kernel kernel = SplitInIr{.wide = "double", .casts = {"uitofp", "uitofp", "uitofp", "uitofp"}}.build();
   const Variant variant = kernel.compile("shuffle=tbl unroll=off");
@@ -121,20 +111,24 @@ TEST(Shuffle, TakesADeinterleaveThatIsAlreadyInTheIr) {
 
 TEST(Shuffle, DeclinesASplitThatBreaksACondition) {
   const std::string store_part = "store volatile <vscale x 2 x i16> %p1, ptr %extra";
-  expect_declined(SplitInIr{.lanes = 4}.build(), "tbl", "not one whole SVE register");
-  expect_declined(SplitInIr{.wide = "i32"}.build(), "tbl", "not widened four times");
-  expect_declined(SplitInIr{.casts = {"zext", "zext", "sext", "zext"}}.build(), "tbl", "zext or uitofp");
-  expect_declined(SplitInIr{.casts = {"zext", "zext", "zext", ""}}.build(), "tbl", "not all four parts");
-  expect_declined(SplitInIr{.in_loop = store_part}.build(), "tbl", "a use beside its one cast");
-  expect_declined(SplitInIr{.after_loop = store_part}.build(), "tbl", "outside the loop");
-  expect_declined(SplitInIr{.narrow = "i8", .wide = "i32", .lanes = 4}.build(), "tbl", "at most 1024 bits");
+  expect_declined(SplitInIr{.lanes = 4}.build(), "shuffle", "tbl", "not one whole SVE register");
+  expect_declined(SplitInIr{.wide = "i32"}.build(), "shuffle", "tbl", "not widened four times");
+  expect_declined(SplitInIr{.casts = {"zext", "zext", "sext", "zext"}}.build(), "shuffle", "tbl",
+                  "zext or uitofp");
+  expect_declined(SplitInIr{.casts = {"zext", "zext", "zext", ""}}.build(), "shuffle", "tbl",
+                  "not all four parts");
+  expect_declined(SplitInIr{.in_loop = store_part}.build(), "shuffle", "tbl", "a use beside its one cast");
+  expect_declined(SplitInIr{.after_loop = store_part}.build(), "shuffle", "tbl", "outside the loop");
+  expect_declined(SplitInIr{.narrow = "i8", .wide = "i32", .lanes = 4}.build(), "shuffle", "tbl",
+                  "at most 1024 bits");
 }
 
 TEST(Shuffle, DeclinesWhereTheCoreOrTheLoopOffersNothing) {
-  expect_declined(Kernel::shipped(v1(), "channel_sums"), "bottom-top", "needs SVE2");
-  expect_declined(Kernel::shipped(v1(), "channel_sums"), "unpack", "needs a scalable width", "vectorize=8");
-  expect_declined(Kernel::shipped(shipped_core("cortex-m55"), "channel_sums"), "tbl", "needs NEON or SVE");
-  expect_declined(Kernel::shipped(v1(), "dot_int8"), "tbl", "does not split");
+  expect_declined(Kernel::shipped(v1(), "channel_sums"), "shuffle", "bottom-top", "needs SVE2");
+  expect_declined(Kernel::shipped(v1(), "channel_sums"), "shuffle", "unpack", "needs a scalable width",
+                  "vectorize=8");
+  expect_declined(Kernel::shipped(m55(), "channel_sums"), "shuffle", "tbl", "needs NEON or SVE");
+  expect_declined(Kernel::shipped(v1(), "dot_int8"), "shuffle", "tbl", "does not split");
 }
 
 /// Four channels, each `statement` with {0} for its number, in a loop that may read `w` and write `out`.
@@ -156,7 +150,7 @@ TEST(Shuffle, DeclinesPartsWithDifferentCasts) {
   const std::string sum = "s{0} += p[4 * i + {0}]";
   const Kernel kernel(
       v1(), channel_loop("uint16_t", "uint64_t", {sum, sum, sum, "((double*)out)[i] = p[4 * i + 3]"}));
-  expect_declined(kernel, "tbl", "different casts");
+  expect_declined(kernel, "shuffle", "tbl", "different casts");
 }
 
 TEST(Shuffle, KeepsTheReversalWhereLaneOrderMatters) {
@@ -167,13 +161,15 @@ TEST(Shuffle, KeepsTheReversalWhereLaneOrderMatters) {
     return Kernel(v1(), channel_loop("uint16_t", "double", {three, three, three, fourth}),
                   "flags: [" + flags + "]");
   };
-  expect_declined(loop(forward, forward), "tbl-reverse", "is not reversed");
-  expect_declined(loop(reversed, forward), "tbl-reverse", "one common vector");
-  expect_declined(loop(reversed, "s3 += p[4 * i + 3]"), "tbl-reverse", "other than one product");
-  expect_declined(loop(reversed, "out[i] = w[n - 1 - i] * p[4 * i + 3]"), "tbl-reverse",
+  expect_declined(loop(forward, forward), "shuffle", "tbl-reverse", "is not reversed");
+  expect_declined(loop(reversed, forward), "shuffle", "tbl-reverse", "one common vector");
+  expect_declined(loop(reversed, "s3 += p[4 * i + 3]"), "shuffle", "tbl-reverse", "other than one product");
+  expect_declined(loop(reversed, "out[i] = w[n - 1 - i] * p[4 * i + 3]"), "shuffle", "tbl-reverse",
                   "lane order matters");
-  expect_declined(loop(reversed, reversed, "-ffp-contract=off"), "tbl-reverse", "lane order matters");
-  expect_declined(loop(reversed, reversed), "tbl-reverse", "lane order matters", "tail=predicated");
+  expect_declined(loop(reversed, reversed, "-ffp-contract=off"), "shuffle", "tbl-reverse",
+                  "lane order matters");
+  expect_declined(loop(reversed, reversed), "shuffle", "tbl-reverse", "lane order matters",
+                  "tail=predicated");
 }
 
 TEST(Shuffle, MaskedChannelsOfWiderDataStayGathers) {

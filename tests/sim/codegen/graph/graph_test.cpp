@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "isa/program.h"
-#include "sim/codegen/graph/callback_passes.h"
+#include "sim/codegen/callback_passes.h"
 #include "sim/codegen/graph/function_graphs.h"
 #include "sim/codegen/graph/instruction_timer.h"
 #include "sim/execute/executable.h"
@@ -25,12 +25,11 @@ using testing::ElementsAre;
 using testing::IsEmpty;
 
 DependenceGraph loop_graph(const std::string& parameters, const std::string& body) {
-  const CoreDescription& core = shipped_core("neoverse-v1");
+  const CoreDescription& core = v1();
   const Kernel kernel(core, fmt::format("void kernel({}, long n) {{ for (long i = 0; i < n; ++i) {{ {} }} }}",
                                         parameters, body));
-  const std::vector<std::string> scalar{"vectorize=off", "unroll=off"};
   for (const DependenceGraph& graph :
-       function_graphs(kernel.source(), core, "kernel", parse_decisions(scalar))) {
+       function_graphs(kernel.source(), core, "kernel", decide("vectorize=off unroll=off"))) {
     if (graph.is_loop) return graph;
   }
   return {};
@@ -107,10 +106,10 @@ TEST_P(RuleBeforeAllocation, IsTheRuleOfTheDecodedInstructionInEveryWorkload) {
     const Workload workload = load_workload(folder.path() / "workload.yaml");
     if (!runs_on(workload, core.target) || !is_compilable(workload.sources.front())) continue;
     std::map<unsigned, Timed> before;
-    const BackEndHooks hooks{
-        .insertions = {beside_machine_pass(last_ssa_pass, false, [&](llvm::MachineFunction& function) {
-          number_lines(function, core, before);
-        })}};
+    const BackEndHooks hooks{.insertions = {beside_machine_pass(last_ssa_pass, PassSide::after,
+                                                                [&](llvm::MachineFunction& function) {
+                                                                  number_lines(function, core, before);
+                                                                })}};
     const Compiled compiled = compile(load_source(workload.sources.front(), core.target, workload.flags),
                                       core, {}, {.hooks = &hooks});
     for (const auto& [line, timed] : before)

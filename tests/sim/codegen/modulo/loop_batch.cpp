@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <sstream>
 #include <utility>
 
 namespace portent::test {
@@ -93,10 +92,8 @@ LoopBatch::LoopBatch(const LoopTarget& target, std::vector<TestLoop> loops, unsi
               batch_workload(loops_.size(), longest)) {}
 
 Variant LoopBatch::compile(const std::string& decisions, const BackEndHooks* hooks) const {
-  std::istringstream words(target_.decisions + " " + decisions);
-  const std::vector<std::string> settings(std::istream_iterator<std::string>(words), {});
-  return {portent::compile(kernel_.source(), shipped_core(target_.core), parse_decisions(settings),
-                           {.hooks = hooks})};
+  return {portent::compile(kernel_.source(), shipped_core(target_.core),
+                           decide(target_.decisions + " " + decisions), {.hooks = hooks})};
 }
 
 std::string LoopBatch::failure(const Variant& variant) {

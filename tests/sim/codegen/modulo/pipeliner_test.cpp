@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/codegen/graph/callback_passes.h"
+#include "sim/codegen/callback_passes.h"
 #include "sim/codegen/modulo/modulo_schedule.h"
 #include "tests/sim/codegen/modulo/loop_batch.h"
 
@@ -20,7 +20,7 @@ using testing::HasSubstr;
 const std::string scalar = "vectorize=off unroll=off ";
 
 TEST(Pipeliner, StencilGainsAsOnHardware) {
-  Kernel stencil = Kernel::shipped(shipped_core("neoverse-v1"), "stencil");
+  Kernel stencil = Kernel::shipped(v1(), "stencil");
   const auto best_of = [&](const std::string& decisions, const std::vector<int>& intervals) {
     double best = 1e9;
     for (const int ii : intervals) {
@@ -46,7 +46,7 @@ TEST(Pipeliner, StencilGainsAsOnHardware) {
 }
 
 TEST(Pipeliner, MveKernelStaysALowOverheadLoopAndGains) {
-  Kernel upper_case = Kernel::shipped(shipped_core("cortex-m55"), "upper_case");
+  Kernel upper_case = Kernel::shipped(m55(), "upper_case");
   const Variant pipelined = upper_case.compile("pipeline=modulo");
   EXPECT_EQ(upper_case.failure(pipelined), "");
   EXPECT_EQ(pipelined.body().back(), "le");
@@ -54,8 +54,7 @@ TEST(Pipeliner, MveKernelStaysALowOverheadLoopAndGains) {
 }
 
 TEST(Pipeliner, MveRemainderStaysTailPredicated) {
-  const Variant pipelined =
-      Kernel::shipped(shipped_core("cortex-m55"), "polynomial").compile("pipeline=modulo tail=predicated");
+  const Variant pipelined = Kernel::shipped(m55(), "polynomial").compile("pipeline=modulo tail=predicated");
   EXPECT_EQ(pipelined.body().back(), "le");
   EXPECT_THAT(pipelined.assembly, HasSubstr("letp"));
   EXPECT_TRUE(pipelined.decision("tail").applied);
@@ -63,15 +62,14 @@ TEST(Pipeliner, MveRemainderStaysTailPredicated) {
 }
 
 TEST(Pipeliner, TheLogAdmitsSpills) {
-  const Variant spilling = Kernel::shipped(shipped_core("cortex-m55"), "gemm_kernel").compile("ii=auto");
+  const Variant spilling = Kernel::shipped(m55(), "gemm_kernel").compile("ii=auto");
   EXPECT_THAT(spilling.decision("ii").reason, HasSubstr("do not fit the registers"));
   EXPECT_THAT(spilling.decision("pipeline").reason,
               HasSubstr(std::to_string(kernels_of(spilling).at(0).spills) + " spills and reloads"));
 }
 
 TEST(Pipeliner, TheLogBlamesNeitherRegistersNorLifetimesWithoutCause) {
-  const Variant roomy =
-      Kernel::shipped(shipped_core("cortex-m55"), "polynomial").compile("ii=auto expansion=unroll");
+  const Variant roomy = Kernel::shipped(m55(), "polynomial").compile("ii=auto expansion=unroll");
   EXPECT_THAT(roomy.decision("ii").reason, HasSubstr("ResMII and RecMII"));
   EXPECT_THAT(roomy.decision("pipeline").reason, testing::Not(HasSubstr("spills")));
   EXPECT_THAT(roomy.decision("expansion").reason, HasSubstr("not unrolled"));
@@ -92,15 +90,14 @@ const std::string one_loop_of_two = R"(
   })";
 
 TEST(Pipeliner, ALoopThatLlvmLeavesIsStillScheduled) {
-  const Kernel kernel(shipped_core("neoverse-v1"), one_loop_of_two);
+  const Kernel kernel(v1(), one_loop_of_two);
   const Variant pipelined = kernel.compile(scalar + "schedule=liveness pipeline=llvm");
   EXPECT_TRUE(pipelined.decision("pipeline").applied);
   EXPECT_EQ(pipelined.body_text(), kernel.compile(scalar + "schedule=liveness").body_text());
 }
 
 TEST(Pipeliner, LlvmsRemainderIsNotLoggedAsAnotherLoop) {
-  const Variant pipelined =
-      Kernel(shipped_core("neoverse-v1"), one_loop_of_two).compile(scalar + "pipeline=llvm");
+  const Variant pipelined = Kernel(v1(), one_loop_of_two).compile(scalar + "pipeline=llvm");
   EXPECT_THAT(pipelined.decision("vectorize").log,
               testing::ElementsAre(HasSubstr("loop 1"), HasSubstr("loop 2")));
 }
@@ -133,7 +130,7 @@ TEST(Pipeliner, RefusalsLeaveTheLoopAsItWasAndSayWhy) {
   };
   for (const auto& [reason, loop] : refusals) {
     SCOPED_TRACE(reason);
-    const Kernel kernel(shipped_core("neoverse-v1"), head + loop[0] + " }");
+    const Kernel kernel(v1(), head + loop[0] + " }");
     const Variant refused = kernel.compile(scalar + loop[1]);
     EXPECT_FALSE(refused.decision("pipeline").applied);
     EXPECT_THAT(refused.decision("pipeline").reason, HasSubstr(reason));

@@ -11,7 +11,7 @@
 #include "sim/codegen/modulo/checker.h"
 #include "sim/codegen/modulo/colouring.h"
 #include "sim/codegen/modulo/decode_groups.h"
-#include "sim/codegen/modulo/kernel.h"
+#include "sim/codegen/modulo/register_pressure.h"
 #include "tests/sim/codegen/modulo/synthetic_loop.h"
 
 namespace portent::modulo {

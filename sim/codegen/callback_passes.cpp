@@ -1,4 +1,4 @@
-#include "sim/codegen/graph/callback_passes.h"
+#include "sim/codegen/callback_passes.h"
 
 #include <llvm/CodeGen/MachineFunctionPass.h>
 
@@ -45,18 +45,22 @@ class MachineStep : public llvm::MachineFunctionPass {
 
 }  // namespace
 
+llvm::Pass* machine_pass(std::function<void(llvm::MachineFunction&)> step) {
+  return new MachineStep<false>(std::move(step));
+}
+
 BackEndHooks::Insertion after_ir_pass(std::string anchor, std::function<void(llvm::Function&)> step) {
-  return {std::move(anchor), false, [step = std::move(step)] { return new IrStep(step); }};
+  return {std::move(anchor), PassSide::after, [step = std::move(step)] { return new IrStep(step); }};
 }
 
 BackEndHooks::Insertion after_machine_pass(std::string anchor,
                                            std::function<void(llvm::MachineFunction&)> step) {
-  return {std::move(anchor), false, [step = std::move(step)] { return new MachineStep<false>(step); }};
+  return {std::move(anchor), PassSide::after, [step = std::move(step)] { return machine_pass(step); }};
 }
 
-BackEndHooks::Insertion beside_machine_pass(std::string anchor, bool before,
+BackEndHooks::Insertion beside_machine_pass(std::string anchor, PassSide side,
                                             std::function<void(llvm::MachineFunction&)> step) {
-  return {std::move(anchor), before, [step = std::move(step)] { return new MachineStep<true>(step); }};
+  return {std::move(anchor), side, [step = std::move(step)] { return new MachineStep<true>(step); }};
 }
 
 }  // namespace portent
