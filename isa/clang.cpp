@@ -16,7 +16,8 @@ constexpr std::uint64_t max_clang_memory = std::uint64_t{2} << 30;
 void check_vector_length(const std::string& flag, const Target& target) {
   llvm::StringRef value = flag;
   unsigned bits = 0;
-  if (!value.consume_front("-msve-vector-bits=") || value.consumeInteger(10, bits)) return;
+  if (target.name.empty() || !value.consume_front("-msve-vector-bits=") || value.consumeInteger(10, bits))
+    return;
   if (value == "+" ? bits <= target.vector_bits : bits == target.vector_bits) return;
   throw Error(
       fmt::format("{} disagrees with {}, whose vectors have {} bits", flag, target.name, target.vector_bits));

@@ -29,9 +29,7 @@ class InitCommand final : public Subcommand {
     }
     // Any target gives the same signature, but intrinsics need the core that has them.
     const Target target =
-        core_.cores.empty()
-            ? Target{.name = "a core with SVE", .cpu = "generic", .features = {"+sve"}, .vector_bits = 256}
-            : core_.load().target;
+        core_.cores.empty() ? Target{.cpu = "generic", .features = {"+sve"}} : core_.load().target;
     const std::string text =
         draft_workload(read_signature(source_, function_, target, flags_), from_output(source_),
                        rebase_paths(flags_, ".", [&](const fs::path& path) { return from_output(path); }));

@@ -102,6 +102,8 @@ Compiled compile(const SourceModule& source, const CoreDescription& core, const 
     scheduling.report(records);
 
     compiled = assemble_module(module, core.target, code, scope.function);
+    for (EmittedLoop& loop : compiled.loops)
+      loop.elements_per_iteration *= optimised.loops.at(loop.source.id - 1).step;
     compiled.decisions = decision_log(decisions, records, optimised.loops, code.loops);
     if (options.keep_ir) compiled.ir = to_text(module);
   });

@@ -33,7 +33,7 @@ struct EmittedLoop {
   std::uint64_t end = 0;
   VectorWidth width;
   unsigned unroll = 1;                  ///< interleave count x unroll count
-  unsigned elements_per_iteration = 1;  ///< source iterations: lanes x unroll x a pipelined kernel's unroll
+  unsigned elements_per_iteration = 1;  ///< the source's step x lanes x unroll x a kernel's unroll
   unsigned stages = 1;
   bool tail_predicated = false;
   unsigned instructions = 0;

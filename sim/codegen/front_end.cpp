@@ -132,6 +132,21 @@ void survey(const llvm::Function& function, SourceModule& source) {
   }
 }
 
+std::optional<ParameterCounts> count_parameters(const llvm::Function& function) {
+  ParameterCounts counts;
+  for (const llvm::Argument& parameter : function.args()) {
+    const llvm::Type* type = parameter.getType();
+    if (type->isFloatingPointTy()) {
+      counts.float_bits.push_back(type->getScalarSizeInBits());
+    } else if (type->isIntOrPtrTy() && !parameter.hasStructRetAttr()) {
+      ++counts.integers;
+    } else {
+      return std::nullopt;
+    }
+  }
+  return counts;
+}
+
 }  // namespace
 
 bool is_compilable(const std::filesystem::path& file) { return language_of(file).has_value(); }
@@ -154,7 +169,10 @@ SourceModule load_source(const std::filesystem::path& file, const Target& target
     write_settings(*module, settings_from(flags));
     if (is_ir) retarget(*module, target);
     for (const llvm::Function& function : *module) {
-      if (!function.isDeclarationForLinker()) survey(function, source);
+      if (function.isDeclarationForLinker()) continue;
+      survey(function, source);
+      if (const auto counts = count_parameters(function))
+        source.parameters[function.getName().str()] = *counts;
     }
     source.bitcode = to_bitcode(*module);
   });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -8,6 +9,12 @@
 #include "isa/target.h"
 
 namespace portent {
+
+/// How many parameters of a function are passed in each class of register.
+struct ParameterCounts {
+  unsigned integers = 0;  ///< and pointers
+  std::vector<unsigned> float_bits;
+};
 
 /// One input as unoptimised LLVM IR, from which every variant is compiled.
 struct SourceModule {
@@ -18,7 +25,8 @@ struct SourceModule {
   /// Whether floating-point results may differ between correct compilations.
   bool may_reassociate = false;
   bool may_contract = false;
-  std::string diagnostics;  ///< clang's warnings
+  std::string diagnostics;                            ///< clang's warnings
+  std::map<std::string, ParameterCounts> parameters;  ///< of each function that takes only scalars
 };
 
 /// Whether the name is that of C, C++ or LLVM IR (.ll, .bc).

@@ -74,6 +74,7 @@ struct EnterLoops : llvm::PassInfoMixin<EnterLoops> {
   const llvm::TargetMachine& machine;
 
   llvm::PreservedAnalyses run(llvm::Function& function, llvm::FunctionAnalysisManager& analyses) const {
+    steering.enter(function);
     bool changed = false;
     for (llvm::Loop* loop : analyses.getResult<llvm::LoopAnalysis>(function).getLoopsInPreorder()) {
       if (loop->isInnermost()) changed |= steering.enter(site_of(*loop, analyses, machine));

@@ -13,6 +13,7 @@
 #include "sim/codegen/loop_tag.h"
 #include "sim/codegen/rewrite/rewrite.h"
 #include "sim/codegen/scope.h"
+#include "sim/codegen/source_steps.h"
 
 namespace portent {
 namespace {
@@ -96,6 +97,8 @@ std::vector<std::string> Steering::llvm_options() const {
   return options;
 }
 
+void Steering::enter(llvm::Function& function) { steps_ = source_steps(function, target_); }
+
 bool Steering::enter(const LoopSite& site) {
   llvm::Loop& loop = site.loop;
   const llvm::DebugLoc start = loop.getStartLoc();
@@ -103,7 +106,8 @@ bool Steering::enter(const LoopSite& site) {
                           loop.getHeader()->getParent()->getName().str(), start ? start.getLine() : 0};
   const bool covered = in_scope(*loop.getHeader()->getParent());
   const bool selected = covered && scope_.loop.value_or(source.id) == source.id;
-  loops_.push_back({.source = source, .in_scope = covered, .selected = selected});
+  loops_.push_back(
+      {.source = source, .in_scope = covered, .selected = selected, .step = steps_.at(loop.getHeader())});
   write_tag(loop, {.source = source.id, .line = source.line, .selected = selected});
   if (!selected) return false;
   const bool reduces =

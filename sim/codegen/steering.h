@@ -27,6 +27,7 @@ struct SteeredLoop {
   bool selected = false;
   VectorWidth width;
   unsigned interleave = 1;
+  unsigned step = 1;  ///< the elements of one iteration as written
   std::vector<std::string> vectorizer_remarks;
   std::vector<std::string> unroller_remarks;
 };
@@ -44,6 +45,8 @@ class Steering {
 
   std::vector<std::string> llvm_options() const;
 
+  /// Ahead of enter() for its loops.
+  void enter(llvm::Function& function);
   /// For each innermost loop, ahead of the vectoriser. Returns whether it changed any instruction.
   bool enter(const LoopSite& site);
   void hear(const llvm::DiagnosticInfoIROptimization& remark);
@@ -67,6 +70,7 @@ class Steering {
   const Target& target_;
   const Refusals& refusals_;
   std::vector<SteeredLoop> loops_;                             ///< by SourceLoop::id - 1
+  std::map<const llvm::BasicBlock*, unsigned> steps_;          ///< by header, in the function last entered
   std::map<const llvm::BasicBlock*, unsigned> unroll_counts_;  ///< by header, during one run of the unroller
 };
 

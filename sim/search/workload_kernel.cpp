@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "isa/function_names.h"
 #include "sim/execute/executed_trace.h"
 #include "sim/search/kernel_kinds.h"
 
@@ -22,6 +23,29 @@ bool called_alike(const Workload& one, const Workload& other) {
   return one.params == other.params && one.returns == other.returns && one.driver == other.driver &&
          std::ranges::equal(one.buffers, other.buffers, same_buffer) &&
          std::ranges::equal(one.arguments, other.arguments, same_argument);
+}
+
+std::string describe(const ParameterCounts& counts) {
+  const std::string floats =
+      counts.float_bits.empty() ? "no float" : fmt::format("f{}", fmt::join(counts.float_bits, ", f"));
+  return fmt::format("{} integers or pointers and {}", counts.integers, floats);
+}
+
+/// Only a warning, as the function may not use what it is not given.
+std::string check_arguments(const Workload& workload, const SourceModule& source) {
+  const auto symbol = match_function(workload.function, source.functions, {workload.path});
+  if (!workload.driver.empty() || !symbol || !source.parameters.contains(*symbol)) return "";
+  const ParameterCounts& taken = source.parameters.at(*symbol);
+  ParameterCounts given;
+  for (const Argument& argument : workload.arguments) {
+    if (is_float(argument.type)) given.float_bits.push_back(8 * size_of(argument.type));
+    given.integers += is_float(argument.type) ? 0 : 1;
+  }
+  if (given.integers == taken.integers && given.float_bits == taken.float_bits) return "";
+  return fmt::format(
+      "'args' gives {}, but {} takes {}, so this call is probably not the one that you mean; write a float "
+      "as {{f32: 2}}",
+      describe(given), workload.function, describe(taken));
 }
 
 /// The sizes at which some loop of the generated code changes how it begins or ends.
@@ -62,6 +86,8 @@ WorkloadKernel::WorkloadKernel(const Request& request, const CoreDescription& co
           core.target) {
   if (is_compilable(builder_.defining_source())) {
     source_ = load_source(builder_.defining_source(), core.target, workload().flags);
+    if (std::string note = check_arguments(workload(), *source_); !note.empty())
+      notes_.push_back(std::move(note));
   }
 }
 
@@ -92,8 +118,8 @@ void WorkloadKernel::prepare_ranking(const Kernel* first) {
     return;
   }
   if (rival != nullptr) {
-    verification_note_ =
-        fmt::format("not checked against {}, which is called with other arguments", rival->workload().name);
+    notes_.push_back(
+        fmt::format("not checked against {}, which is called with other arguments", rival->workload().name));
   }
   if (source_) verifier_.emplace(reference());
 }
@@ -131,7 +157,7 @@ Result WorkloadKernel::run(const Decisions& decisions, Verifier* verifier) const
         "too few instructions ran for the elements in 'work'; check that, the arguments, and whether the "
         "data make the function return early");
   }
-  if (!verification_note_.empty()) result.warnings.push_back(verification_note_);
+  result.warnings.insert(result.warnings.end(), notes_.begin(), notes_.end());
   return result;
 }
 

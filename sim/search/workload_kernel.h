@@ -37,7 +37,7 @@ class WorkloadKernel final : public Kernel {
   ExecutableBuilder builder_;
   std::optional<SourceModule> source_;
   std::optional<Verifier> verifier_;
-  std::string verification_note_;
+  std::vector<std::string> notes_;  ///< warnings for every result
 };
 
 }  // namespace portent

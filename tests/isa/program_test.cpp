@@ -288,7 +288,7 @@ TEST(Regions, CallsPointToExecutedMode) {
               AllOf(HasSubstr("k.s:2"), HasSubstr("'bl sin'"), HasSubstr("executed mode")));
   const Region other = first_region(v1, "1: bl sin\ncbz x0, 1b\n2: cbz x1, 2b");
   EXPECT_EQ(other.id, 2U);
-  EXPECT_THAT(other.warnings, ElementsAre(HasSubstr("loop 1 is left out")));
+  EXPECT_THAT(other.warnings, ElementsAre(HasSubstr("k.s:1: a loop is left out")));
 }
 
 TEST(Regions, DataInABodyIsReported) {
