@@ -29,7 +29,9 @@ std::string unit_of(const Result& result) {
 
 Json row_json(const SweepRow& row) {
   Json json = result_json(row.result, false);
-  json.update({{"variant", row.variant},
+  json.update({{"input", row.input},
+               {"region", row.region},
+               {"variant", row.variant},
                {"cost", or_null(row.cost)},
                {"cost_per", unit_of(row.result)},
                {"speedup", or_null(row.speedup)}});
@@ -67,7 +69,7 @@ Json summary_json(const SweepSummary& summary, const std::string& plan) {
 
 void write_rows_csv(const SweepSummary& summary, std::ostream& out) {
   out << "name,core,variant,cost,cost_per,speedup,baseline_cost,change_percent,regressed,cycles,instructions,"
-         "bottleneck,spills,code_bytes,applied,verified,failure\n";
+         "bottleneck,spills,code_bytes,applied,verified,failure,input,region\n";
   for (const SweepRow& row : summary.rows) {
     const Result& result = row.result;
     const auto if_run = [&](const auto& value) { return result.simulated() ? fmt::to_string(value) : ""; };
@@ -87,7 +89,9 @@ void write_rows_csv(const SweepSummary& summary, std::ostream& out) {
                                   result.generated ? if_run(result.generated->code_bytes) : "",
                                   if_run(all_applied(result)),
                                   std::string(to_string(result.verified)),
-                                  csv_text(result.failure)};
+                                  csv_text(result.failure),
+                                  csv_text(row.input),
+                                  csv_text(row.region)};
     write_csv_row(out, fields);
   }
 }
@@ -123,8 +127,11 @@ void write_text(const SweepSummary& summary, const std::string& plan, std::ostre
             ? fmt::format("{} to {} cycles per {} ({})", figure(*row.baseline_cost), figure(*row.cost),
                           unit_of(row.result), signed_percent(row.change_percent()))
             : fmt::format("{:.400}", row.result.failure);
-    write_wrapped(out, row.regressed ? "slower: " : "failed: ",
-                  fmt::format("{} on {}, {}: {}", row.result.name, row.result.core, row.variant, what));
+    write_wrapped(
+        out, row.regressed ? "slower: " : "failed: ",
+        fmt::format("{} on {}, {}: {}",
+                    row.region.empty() ? row.result.name : fmt::format("{} ({})", row.input, row.region),
+                    row.result.core, row.variant, what));
   }
   if (listed > max_listed_rows)
     out << fmt::format("and {} more, in the summary files\n", listed - max_listed_rows);

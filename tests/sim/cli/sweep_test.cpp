@@ -102,12 +102,48 @@ TEST_F(Sweep, FailsOnARegressionOrAFailedJob) {
   EXPECT_THAT(broken.output, HasSubstr("6 results, 4 failed"));
 }
 
-TEST_F(Sweep, SlurmGivesTheSameResultsAsThisMachine) {
+TEST_F(Sweep, GatesEveryLoopOfASourceFileByItsFunction) {
+  const auto write_source = [&](const std::string& above, const std::string& operation) {
+    write_atomically(path("k.c"),
+                     above +
+                         "void slow(long* a, int n) { for (int i = 1; i < n; ++i) a[i] %= a[i - 1]; }\n"
+                         "void fast(float* a, int n) { for (int i = 0; i < n; ++i) a[i] " +
+                         operation + "= 7; }");
+  };
+  write_atomically(path("plan.yaml"), "{workloads: k.c, cores: neoverse-v1}");
+  write_source("", "*");
+  ASSERT_EQ(sweep("before").status, 0);
+
+  write_source("void other(double* a, int n) { for (int i = 1; i < n; ++i) a[i] /= a[i - 1] / 3; }\n", "*");
+  EXPECT_EQ(sweep("after", {"--baseline", "before"}).status, 0);
+  write_source("", "/");
+  EXPECT_THAT(sweep("after", {"--baseline", "before"}).output, HasSubstr("slower: k.c (fast loop 1)"));
+}
+
+TEST_F(Sweep, RunsAgainWhenAnIncludedOrDriverReadFileChanges) {
+  write_atomically(path("chain.s"), ".include \"body.inc\"");
+  write_atomically(path("body.inc"), "add x0, x0, x1");
+  write_atomically(path("main.c"), "void add(int*, int); int main() { add(0, 0); }");
+  write_atomically(path("add.yaml"), "{sources: add.c, function: add, driver: main.c}");
+  write_atomically(path("plan.yaml"), "{workloads: [add.yaml, chain.s], cores: neoverse-v1}");
+  ASSERT_EQ(sweep("out").status, 0);
+  EXPECT_THAT(sweep("out").errors, HasSubstr("2 already done"));
+  write_atomically(path("data.bin"), "new");
+  EXPECT_THAT(sweep("out").errors, HasSubstr("1 already done"));
+  write_atomically(path("body.inc"), "mul x0, x0, x1");
+  EXPECT_THAT(sweep("out").errors, HasSubstr("0 already done"));
+}
+
+TEST_F(Sweep, SlurmGivesTheSameResultsAsThisMachineThoughInterrupted) {
   ASSERT_EQ(sweep("local").status, 0);
   Command on_slurm = command("cluster", {"--slurm", "--sbatch=--time=5"});
-  on_slurm.arguments.insert(on_slurm.arguments.begin(), source_path("scripts/with-slurm"));
+  on_slurm.arguments.insert(
+      on_slurm.arguments.begin(),
+      {source_path("scripts/with-slurm"), "bash", "-c",
+       R"("$0" "$@" 2>log & until grep -q submitted log; do sleep 0.02; done; kill $!; wait; "$0" "$@")"});
   const ProcessResult result = run_process(on_slurm);
   ASSERT_EQ(result.status, 0) << result.errors << result.output;
+  EXPECT_THAT(result.errors, HasSubstr("8 already done, 0 to run"));
   EXPECT_TRUE(fs::exists(path("cluster/slurm/7.log")));
   EXPECT_EQ(summaries("cluster"), summaries("local"));
 }

@@ -34,6 +34,7 @@ function resultsSection(sweep) {
   const rows = [...sweep.results].sort((a, b) => urgent(b) - urgent(a));
   return section("Every result", "Failures and regressions first. Choose a heading to sort.", table([
     { title: "workload", value: (row) => row.name, class: "code" },
+    { title: "region", value: (row) => row.region || null, class: "code" },
     { title: "core", value: (row) => row.core },
     { title: "variant", value: (row) => row.variant, class: "code wrap" },
     numberColumn("cycles", (row) => row.cost),
