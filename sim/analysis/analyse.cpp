@@ -20,6 +20,14 @@
 namespace portent {
 namespace {
 
+// Any code mispredicts a few times at each branch, and for each length of history, while the predictor is
+// cold.
+constexpr double cold_mispredicts_per_branch = 4;
+constexpr double cold_mispredicts_per_call = 32;
+
+/// At some ten cycles each, this many mispredicts a cycle add a tenth to the time.
+constexpr double notable_mispredict_rate = 0.01;
+
 Result totals_of(const Simulation& simulation, const CoreDescription& core, const AnalysisOptions& options) {
   const bool loop_mode = options.iterations != 0;
   return {.core = core.name,
@@ -70,6 +78,23 @@ void add_pressure(const LiveRegisters& peak, const Target& target, Result& resul
   }
 }
 
+/// The warm-up replays the measured call's data, and a predictor can learn a few thousand outcomes by heart.
+void warn_of_learnt_branches(const Simulation& simulation, Result& result) {
+  const auto branches = std::ranges::count_if(simulation.executions, [](const InstructionCount& count) {
+    return count.instruction != nullptr && count.instruction->control != ControlFlow::none;
+  });
+  const auto warm = static_cast<double>(result.mispredicts);
+  const double learnt = static_cast<double>(simulation.cold_mispredicts) - warm - cold_mispredicts_per_call -
+                        cold_mispredicts_per_branch * static_cast<double>(branches);
+  if (learnt < warm / 2 || learnt < notable_mispredict_rate * static_cast<double>(result.measured_cycles))
+    return;
+  result.warnings.push_back(
+      fmt::format("this figure depends on the branch predictor having learnt data that repeat: mispredicts "
+                  "fell from {} in the first warm-up call to {}. For data that change, give a larger size, "
+                  "or 'warm_up: 0' (cold caches too)",
+                  simulation.cold_mispredicts, result.mispredicts));
+}
+
 void add_notes(const Trace& trace, const CoreDescription& core, const AnalysisOptions& options,
                Result& result) {
   if (const auto* loop = dynamic_cast<const LoopTrace*>(&trace)) {
@@ -115,9 +140,11 @@ Result analyse(const TraceFactory& make_trace, const CoreDescription& core, cons
   add_listing(order, std::move(seen), core, result);
   result.bottleneck = find_bottleneck(result, core);
   if (result.mode == Mode::executed) result.profile = profile_of(order, result.listing);
+  result.loop_branches = costliest_loop_branches(order, result);
   result.occupancy = observer.occupancy(simulation.counters);
   result.timeline = recorder.timeline(order, core, simulation.counters, result.ports);
   add_notes(*trace, core, options, result);
+  warn_of_learnt_branches(simulation, result);
   if (options.sensitivity) result.sensitivity = sensitivity_of(make_trace, core, result);
   return result;
 }

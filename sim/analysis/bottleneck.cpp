@@ -76,6 +76,17 @@ std::string describe_front_end(const Result& result, const CauseShare& cause) {
   return detail;
 }
 
+/// The cycles lie as much on the work that a mispredict exposes, so the branch is found by its count.
+std::string describe_branches(const Result& result, const CauseShare& cause) {
+  std::string detail =
+      fmt::format("{:.0f} {} a call", result.per_repeat(static_cast<double>(result.mispredicts)), cause.name);
+  const ListingLine& worst = *std::ranges::max_element(result.listing, {}, [](const ListingLine& line) {
+    return line.mispredicted * static_cast<double>(line.executions);
+  });
+  if (worst.mispredicted > 0) detail += fmt::format(", most at '{}'{}", worst.text, place_of(worst));
+  return detail;
+}
+
 std::string describe(const Result& result, const CauseShare& cause, const CoreDescription& core) {
   switch (cause.kind) {
     case BottleneckKind::port:
@@ -90,8 +101,7 @@ std::string describe(const Result& result, const CauseShare& cause, const CoreDe
     case BottleneckKind::front_end:
       return describe_front_end(result, cause);
     case BottleneckKind::branch:
-      return fmt::format("{:.0f} {} a call{}", result.per_repeat(static_cast<double>(result.mispredicts)),
-                         cause.name, costliest_instruction(result, cause));
+      return describe_branches(result, cause);
     case BottleneckKind::cache:
       break;
   }

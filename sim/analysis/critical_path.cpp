@@ -4,6 +4,18 @@
 #include <utility>
 
 namespace portent {
+namespace {
+
+/// An instruction issues with its first micro-op; a store's data or a load's bytes may come much later. What
+/// waits for that part of it waits for whatever held that part up, which the completion records.
+bool follows_stall(const Stamp& edge, const Passage& source, Cycle now) {
+  const bool shares = edge.cause == Cause::operand || edge.cause == Cause::port ||
+                      edge.cause == Cause::result_bus || edge.cause == Cause::issue_queue;
+  return shares && edge.from == Stage::issued && edge.distance != 0 && source.stall != 0 &&
+         source.cycle(Stage::issued) + source.stall <= now;
+}
+
+}  // namespace
 
 void walk_back(std::span<const Passage> run, Interval interval, std::vector<CriticalStep>& path) {
   path.clear();
@@ -18,8 +30,9 @@ void walk_back(std::span<const Passage> run, Interval interval, std::vector<Crit
     const Stamp& stamp = run[position].stamps[static_cast<std::size_t>(stage)];
     const bool leaves_run = stamp.distance > position || (stamp.distance == 0 && stamp.from >= stage);
     const std::uint32_t source = leaves_run ? position : position - stamp.distance;
-    const Cycle then =
-        leaves_run ? interval.after : std::clamp(run[source].cycle(stamp.from), interval.after, now);
+    const bool stalled = !leaves_run && follows_stall(stamp, run[source], now);
+    const Cycle left = run[source].cycle(stamp.from) + (stalled ? run[source].stall : 0);
+    const Cycle then = leaves_run ? interval.after : std::clamp(left, interval.after, now);
     // Most edges are program order and take no time; they count only as distance.
     const bool waited_for =
         stage == Stage::issued && (later_cause == Cause::operand || later_cause == Cause::port);
@@ -38,7 +51,7 @@ void walk_back(std::span<const Passage> run, Interval interval, std::vector<Crit
                       .inside = now <= interval.until});
     }
     position = source;
-    stage = stamp.from;
+    stage = stalled ? Stage::completed : stamp.from;
     now = then;
   }
 }

@@ -66,7 +66,7 @@ class Comparison {
   }
 
   void compare_code() {
-    if (!result_.generated || !other_.generated) return;
+    if (!result_.generated || !other_.generated || result_.loop_branches || other_.loop_branches) return;
     compare_count(&GeneratedCode::spills, "spills and reloads");
     compare_count(&GeneratedCode::copies, "register copies");
   }

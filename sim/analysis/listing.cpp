@@ -54,7 +54,8 @@ ListingLine describe(const InstructionCount& count, LineTotals& totals, const Co
                    .memory_wait = ratio(totals.memory_wait, totals.heard),
                    .critical = std::min(ratio(totals.critical, totals.walked), 1.0),
                    .opens_group = ratio(totals.groups_opened, totals.heard),
-                   .slots_lost = ratio(totals.slots_lost, totals.heard)};
+                   .slots_lost = ratio(totals.slots_lost, totals.heard),
+                   .mispredicted = ratio(totals.mispredicts, totals.heard)};
   std::ranges::replace(line.text, '\t', ' ');
   if (totals.heard == 0) describe_unheard(instruction, core, totals, line);
   for (std::size_t port = 0; port < totals.port_cycles.size(); ++port) {

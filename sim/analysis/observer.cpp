@@ -99,14 +99,18 @@ void Observer::meet(const Event& event) {
   ++line.heard;
   line.operand_wait += ready - earliest;
   line.port_wait += issued - ready;
-  if (const Cycle stall = stall_of(event); stall != 0) {
+  const Cycle stall = stall_of(event);
+  if (stall != 0) {
     const BottleneckKind kind = kind_of(event.at(Stage::completed).cause);
+    const Cycle for_data = std::clamp<Cycle>(event.operands_ready - issued, 0, stall);
+    line.operand_wait += for_data;
     (kind == BottleneckKind::port         ? line.port_wait
      : kind == BottleneckKind::dependency ? line.operand_wait
-                                          : line.memory_wait) += stall;
+                                          : line.memory_wait) += stall - for_data;
   }
   line.groups_opened += event.slot == 0 ? 1 : 0;
   line.slots_lost += event.slots_lost;
+  line.mispredicts += event.mispredicted ? 1 : 0;
   for (const PortUse& use : event.ports()) {
     for (PortMask left = use.ports; left != 0; left &= left - 1) {
       line.port_cycles[std::countr_zero(left)] += use.hold;
@@ -114,8 +118,10 @@ void Observer::meet(const Event& event) {
   }
   for (const MicroOp& micro_op : event.timing->micro_ops)
     recent_group_cycles_[micro_op.group] += micro_op.hold;
-  const bool forwards = event.op->access_count != 0 && core_.pipeline != PipelineKind::in_order;
-  stretch_.emplace_back(index, forwards ? dataflow_.store_distance(*event.op, number) : 0, event.stamps);
+  const bool in_order = core_.pipeline == PipelineKind::in_order;
+  const bool forwards = event.op->access_count != 0 && !in_order;
+  stretch_.emplace_back(index, forwards ? dataflow_.store_distance(*event.op, number) : 0, event.stamps,
+                        in_order ? 0 : stall);
   if (keeps_history_) {
     history_.hold(dispatched - history_origin_, event.at(Stage::retired).cycle - history_origin_,
                   event.renamed_bits);

@@ -41,6 +41,7 @@ struct LineTotals {
   Cycle memory_wait = 0;
   std::uint64_t groups_opened = 0;
   std::uint64_t slots_lost = 0;
+  std::uint64_t mispredicts = 0;
   std::vector<std::uint64_t> port_cycles;
   std::vector<Blamed> blamed;
   std::vector<Feeder> feeders;  ///< the producers that the critical path came from

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -106,6 +107,21 @@ std::vector<ProfileEntry> profile_of(const ListingOrder& order, const std::vecto
     profile.insert(profile.end(), group->loops.begin(), group->loops.end());
   }
   return profile;
+}
+
+bool costliest_loop_branches(const ListingOrder& order, const Result& result) {
+  const auto is_branch = [](const InstructionCount& line) {
+    return line.instruction->control != ControlFlow::none;
+  };
+  if (result.mode == Mode::loop) return std::ranges::count_if(order.lines, is_branch) > 1;
+  const auto costliest = static_cast<std::size_t>(
+      std::ranges::max_element(result.listing, {}, &ListingLine::cycles) - result.listing.begin());
+  // Branches back come in address order, so the first around a line closes its innermost loop.
+  for (const auto [first, last] : backward_branches(order, result.listing)) {
+    if (first <= costliest && costliest <= last)
+      return std::ranges::any_of(std::span(order.lines).subspan(first, last - first), is_branch);
+  }
+  return true;
 }
 
 }  // namespace portent

@@ -101,6 +101,7 @@ struct ListingLine {
   std::string cause;          ///< the name of the cause with most of `cycles`
   double opens_group = 0;     ///< share of its executions that open a decode group
   double slots_lost = 0;      ///< in the group that closes just before it
+  double mispredicted = 0;    ///< share of its executions
 };
 
 /// An edge of the critical path that carries a value, between two lines of the listing.
@@ -220,6 +221,8 @@ struct Result {
   std::vector<WhatIf> sensitivity;         ///< largest gain first
   std::vector<OccupancySeries> occupancy;  ///< over the measured calls; only when explained
   Timeline timeline;
+  /// Most cycles are not spent in a loop of one block, so what GeneratedCode counts may never have run.
+  bool loop_branches = false;
 
   /// False for a variant that has only a `failure`.
   bool simulated() const { return repeats != 0; }

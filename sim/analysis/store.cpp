@@ -54,7 +54,8 @@ PORTENT_STORED(RegisterPressure, file, size, peak)
 PORTENT_STORED(CacheUse, name, accesses, misses)
 PORTENT_STORED(CauseShare, kind, name, cycles)
 PORTENT_STORED(ListingLine, address, text, function, location, rule, source, executions, latency, ports,
-               operand_wait, port_wait, memory_wait, cycles, critical, cause, opens_group, slots_lost)
+               operand_wait, port_wait, memory_wait, cycles, critical, cause, opens_group, slots_lost,
+               mispredicted)
 PORTENT_STORED(CriticalEdge, from, to, through_memory, share)
 PORTENT_STORED(ProfileEntry, function, loop, address, location, instructions, iterations, cycles)
 PORTENT_STORED(WhatIf, kind, change, cycles, gain_percent)
@@ -67,7 +68,7 @@ PORTENT_STORED(Result, name, loop, with, decisions, generated, verified, failure
                mode, cycles, instructions, measured_cycles, measured_instructions, repeats, elements,
                bottleneck, ports, register_files, live_registers, caches, micro_ops, mispredicts,
                decode_groups, slots_lost, model_sources, assumptions, analysed_share, causes, listing,
-               critical_path, profile, sensitivity, occupancy, timeline)
+               critical_path, profile, sensitivity, occupancy, timeline, loop_branches)
 
 namespace {
 

@@ -87,7 +87,7 @@ Timeline WindowRecorder::timeline(const ListingOrder& order, const CoreDescripti
     entry.held_by = holder_of(kept_[index].event, core, loads);
   }
   link_producers(timeline);
-  mark_critical(timeline);
+  mark_critical(core.pipeline, timeline);
   const Cycle end = timeline.entries.back().at(Stage::retired) + 1;
   timeline.occupancy = core.pipeline == PipelineKind::in_order ? live_registers(core.target, origin, end)
                                                                : renamed_registers(counters, origin, end);
@@ -113,11 +113,13 @@ void WindowRecorder::link_producers(Timeline& timeline) const {
   }
 }
 
-void WindowRecorder::mark_critical(Timeline& timeline) const {
+void WindowRecorder::mark_critical(PipelineKind pipeline, Timeline& timeline) const {
   std::vector<Passage> run;
   run.reserve(kept_.size() - before_);
-  for (std::size_t index = before_; index < kept_.size(); ++index)
-    run.push_back({.stamps = kept_[index].event.stamps});
+  for (std::size_t index = before_; index < kept_.size(); ++index) {
+    run.push_back({.stamps = kept_[index].event.stamps,
+                   .stall = pipeline == PipelineKind::in_order ? 0 : kept_[index].stall});
+  }
   std::vector<CriticalStep> path;
   walk_back(run, {run.front().cycle(Stage::fetched), run.back().cycle(Stage::retired)}, path);
   for (const CriticalStep& step : path) {

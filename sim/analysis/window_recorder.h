@@ -31,7 +31,7 @@ class WindowRecorder final : public Listener {
   };
 
   void link_producers(Timeline& timeline) const;
-  void mark_critical(Timeline& timeline) const;
+  void mark_critical(PipelineKind pipeline, Timeline& timeline) const;
   std::vector<OccupancySeries> renamed_registers(const Counters& counters, Cycle origin, Cycle end) const;
   std::vector<OccupancySeries> live_registers(const Target& target, Cycle origin, Cycle end) const;
 

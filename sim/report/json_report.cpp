@@ -8,6 +8,7 @@
 
 #include "sim/analysis/difference.h"
 #include "sim/codegen/modulo/modulo_schedule.h"
+#include "sim/report/source_place.h"
 #include "sim/report/standing.h"
 #include "sim/report/writers.h"
 
@@ -39,10 +40,12 @@ Json loop_json(const Result& result) {
     const auto whole = static_cast<std::uint64_t>(*result.elements);
     elements = static_cast<double>(whole) == *result.elements ? Json(whole) : Json(*result.elements);
   }
-  return {{"id", result.loop->id},
-          {"line", result.loop->line},
-          {"role", result.loop->role},
-          {"elements_per_iteration", elements}};
+  Json json{{"id", result.loop->id},
+            {"line", result.loop->line},
+            {"role", result.loop->role},
+            {"elements_per_iteration", elements}};
+  if (const std::string file = loop_file(result); !file.empty()) json["file"] = file;
+  return json;
 }
 
 void add_timing(const Result& result, Json& json) {
@@ -127,6 +130,7 @@ Json line_json(const ListingLine& line, const Result& result) {
             {"cycles", line.cycles},
             {"cause", line.cause},
             {"critical", rounded(line.critical)}};
+  if (line.mispredicted > 0) json["mispredicted"] = rounded(line.mispredicted);
   if (result.pipeline != PipelineKind::out_of_order) json["opens_group"] = rounded(line.opens_group);
   if (result.pipeline == PipelineKind::grouped) json["slots_lost"] = rounded(line.slots_lost);
   return json;

@@ -32,10 +32,15 @@ std::vector<std::string> verdict_of(const Report& report) {
   };
   const auto runner_up = std::ranges::find_if(field, behind);
   const std::string cost = fmt::format("{} cycles per {}", figure(best), standing.unit());
+  if (field.size() == 1 && report.kind == Report::Kind::tune) {
+    return {fmt::format("The search found nothing faster than {}, which takes {}.", standing.label(winner),
+                        cost)};
+  }
   if (field.size() == 1) return {fmt::format("Only {} can be ranked, at {}.", standing.label(winner), cost)};
   if (runner_up == field.end()) {
-    return {fmt::format("All {} take {}. The bottleneck is {}: {}.", field.size(), cost,
-                        to_string(winner.bottleneck.kind), winner.bottleneck.detail)};
+    const std::string all = field.size() == 2 ? "Both" : fmt::format("All {}", field.size());
+    return {fmt::format("{} take {}. The bottleneck is {}: {}.", all, cost, to_string(winner.bottleneck.kind),
+                        winner.bottleneck.detail)};
   }
 
   const auto level = static_cast<std::uint64_t>(runner_up - field.begin() - 1);

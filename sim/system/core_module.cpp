@@ -50,7 +50,7 @@ void CoreModule::run() {
 }
 
 void CoreModule::run_batch(const Batch& batch) {
-  if (batch.starts_call) pipeline_->drain();
+  if (batch.starts_call) start_call();
   switch_measuring(batch.measured);
 
   listening_.clear();
@@ -67,6 +67,11 @@ void CoreModule::run_batch(const Batch& batch) {
   result_.instructions += batch.ops.size();
   result_.calls += batch.starts_call ? 1 : 0;
   count_executions(batch.ops);
+}
+
+void CoreModule::start_call() {
+  pipeline_->drain();
+  if (++calls_started_ == 2 && !measuring_) result_.cold_mispredicts = pipeline_->take_counters().mispredicts;
 }
 
 /// Runs a few instructions at a time, so as not to get far ahead of a platform's other initiators.

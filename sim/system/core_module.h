@@ -48,6 +48,7 @@ class CoreModule : public sc_core::sc_module, private OuterMemory {
   void run();
   void run_batch(const Batch& batch);
   void step(std::span<const Executed> ops, std::span<Event> events);
+  void start_call();
   void switch_measuring(bool measuring);
   void count_executions(std::span<const Executed> ops);
   Reply access(Request request, std::uint64_t address, unsigned bytes, Cycle when) override;
@@ -65,6 +66,7 @@ class CoreModule : public sc_core::sc_module, private OuterMemory {
 
   Simulation result_;
   Cycle measuring_since_ = 0;
+  std::uint64_t calls_started_ = 0;
   bool measuring_ = false;
   bool finished_ = false;
   sc_core::sc_event finished_event_;

@@ -27,13 +27,16 @@ struct Simulation {
   Cycle total_cycles = 0;  ///< warm-up included
   std::uint64_t total_instructions = 0;
 
-  // The rest covers the measured batches only.
+  // These cover the measured batches only.
   Cycle cycles = 0;
   std::uint64_t instructions = 0;
   std::uint64_t calls = 0;
   Counters counters;
   std::vector<MemoryLevelUse> outer_memory;
   std::vector<InstructionCount> executions;  ///< by Instruction::index; null where it never ran
+
+  /// Those of the first call, if that was a warm-up: the predictor had not yet seen the data.
+  std::uint64_t cold_mispredicts = 0;
 };
 
 /// Runs the trace to its end on the core's SystemC module, bound to the outer memory that it describes.

@@ -149,13 +149,18 @@ class BackEnd {
       ready = {times.dispatched + 1, 0, Stage::dispatched, Cause::latency};
       defer(ready, scoreboard_.ready(flight.number, micro_op.task == Task::store_data ? plan.store_data_reads
                                                                                       : plan.address_reads));
+      if (flight.event != nullptr && ready.cycle > times.issued)
+        flight.event->operands_ready = std::max(flight.event->operands_ready, ready.cycle);
     }
     ready.cycle += micro_op.delay;
     if (micro_op.takes_late_reads) defer(ready, scoreboard_.ready(flight.number, plan.late_reads));
     Route& route = queues_.route(index);
     const PortTable::Slot slot = ports_.find(route, micro_op, ready.cycle);
-    if (flight.event != nullptr && slot.cycle != ready.cycle)
+    if (flight.event != nullptr && slot.cycle != ready.cycle) {
       ready = ports_.blame(flight.number, ready, slot);
+      // Behind a micro-op of its own, it waits for whatever held that one up.
+      if (ready.distance == 0 && progress.start.distance != 0) ready = progress.start;
+    }
     ready.cycle = slot.cycle - micro_op.expected;
     const Occupant occupant(flight.number, slot.cycle < times.issued);
     take(flight, slot, micro_op, occupant);

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <ostream>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "sim/report/hot_lines.h"
+#include "sim/report/source_place.h"
 #include "sim/report/standing.h"
 #include "sim/report/text/sections.h"
 #include "sim/report/text_layout.h"
@@ -79,12 +81,17 @@ std::string group_mark(const Result& result, std::size_t position) {
   return lost < 0.05 ? mark : fmt::format("{} -{:.2g}", mark, lost);
 }
 
-std::vector<std::string> row_of(const Result& result, std::size_t position) {
+std::string line_of(const SourceLocation& location, const std::string& usual_file) {
+  if (location.line == 0) return {};
+  return location.file == usual_file ? std::to_string(location.line) : short_place(location);
+}
+
+std::vector<std::string> row_of(const Result& result, std::size_t position, const std::string& usual_file) {
   const ListingLine& line = result.listing[position];
   return {line.critical >= often       ? "*"
           : line.critical >= sometimes ? "+"
                                        : "",
-          line.location.line != 0 ? std::to_string(line.location.line) : "",
+          line_of(line.location, usual_file),
           result.mode == Mode::executed
               ? fmt::format("{:.10g}",
                             std::round(result.per_repeat(static_cast<double>(line.executions)) * 10) / 10)
@@ -131,6 +138,8 @@ void write_listing(const Result& result, std::ostream& out) {
                    {"memory\nwait"},
                    {"cycles\ncharged"}});
   const std::set<std::string> targets = last_operands(result);
+  const std::string usual_file = chief_file(result);
+  bool other_files = false;
   const ListingLine* previous = nullptr;
   for (std::size_t position = 0; position < result.listing.size(); ++position) {
     if (!shown[position]) continue;
@@ -143,8 +152,13 @@ void write_listing(const Result& result, std::ostream& out) {
     if (const std::string address = fmt::format("{:#x}", line.address); targets.contains(address)) {
       table.add_row({"", "", "", "", address + ":"});
     }
-    table.add_row(row_of(result, position));
+    table.add_row(row_of(result, position, usual_file));
+    other_files |= line.location.line != 0 && line.location.file != usual_file;
     previous = &line;
+  }
+  if (other_files) {
+    table.add_note(
+        fmt::format("(a line with no file is in {})", std::filesystem::path(usual_file).filename().string()));
   }
   if (const auto hidden = std::ranges::count(shown, false); hidden != 0) {
     table.add_note(fmt::format("({} that ran less are left out; --format json has them)",

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/report/source_place.h"
 #include "sim/report/standing.h"
 #include "sim/report/text/sections.h"
 #include "sim/report/text_layout.h"
@@ -138,7 +139,7 @@ void write_comparison(const Report& report, const ReportOptions& options, std::o
   write_notes(report, standing, "Warning:    ", [](const Result& result) { return result.warnings; }, out);
   for (const Result& result : report.results) {
     if (options.explain || options.timeline) {
-      write_result(result, options, out << '\n' << std::string(terminal_columns, '-') << '\n');
+      write_result(result, report.input, options, out << '\n' << std::string(terminal_columns, '-') << '\n');
     } else if (!result.sensitivity.empty()) {
       write_wrapped(out << '\n', "", standing.label(result));
       write_sensitivity(result, out);
@@ -162,7 +163,7 @@ void write_overview(const Report& report, std::ostream& out) {
     const auto per_element = result.cycles_per_element();
     const LoopIdentity loop = result.loop.value_or(LoopIdentity{});
     table.add_row({standing.label(result), loop.id == 0 ? "" : std::to_string(loop.id),
-                   loop.line == 0 ? "" : std::to_string(loop.line), loop.role == "main" ? "" : loop.role,
+                   loop_place(result, report.input), loop.role == "main" ? "" : loop.role,
                    result.simulated() ? figure(result.cycles_per_repeat()) : "-",
                    per_element ? figure(*per_element) : "",
                    std::string(result.simulated() ? to_string(result.bottleneck.kind) : "")});
@@ -178,7 +179,7 @@ void write_text_report(const Report& report, const ReportOptions& options, std::
   if (several) write_overview(report, out);
   for (const Result& result : report.results) {
     if (several) out << '\n' << std::string(terminal_columns, '-') << '\n';
-    write_result(result, options, out);
+    write_result(result, report.input, options, out);
   }
   for (const std::string& warning : report.warnings) write_wrapped(out, "Warning:    ", warning);
 }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/report/source_place.h"
 #include "sim/report/standing.h"
 #include "sim/report/text/sections.h"
 #include "sim/report/text_layout.h"
@@ -24,23 +25,24 @@ double share_of_run(const Result& result, double cycles) {
   return cycles / static_cast<double>(std::max<Cycle>(result.measured_cycles, 1));
 }
 
-std::string title_of(const Result& result) {
+std::string title_of(const Result& result, const std::string& input) {
   std::string title = result.name;
   if (result.loop && result.mode == Mode::loop) {
     std::vector<std::string> facts;
-    if (result.loop->line != 0) facts.push_back(fmt::format("line {}", result.loop->line));
+    if (const std::string place = loop_place(result, input); !place.empty())
+      facts.push_back(place.find(':') == std::string::npos ? "line " + place : place);
     if (result.loop->role != "main") facts.push_back(result.loop->role);
     if (!facts.empty()) title += fmt::format(" ({})", fmt::join(facts, ", "));
   }
   return result.core.empty() ? title : title + " on " + result.core;
 }
 
-void write_answer(const Result& result, std::ostream& out) {
+void write_answer(const Result& result, const std::string& title, std::ostream& out) {
   const std::string repeat = repeat_name(result);
   std::string cost = fmt::format("{} cycles per {}", figure(result.cycles_per_repeat()), repeat);
   if (const auto per_element = result.cycles_per_element())
     cost += fmt::format(", {} per element", figure(*per_element));
-  write_wrapped(out, "", fmt::format("{}: {}", title_of(result), cost));
+  write_wrapped(out, "", fmt::format("{}: {}", title, cost));
   write_wrapped(out, "Bottleneck: ",
                 fmt::format("{} ({})", to_string(result.bottleneck.kind), result.bottleneck.detail));
   std::string work = fmt::format("{:.10g} instruction{}", result.instructions_per_repeat(),
@@ -190,13 +192,15 @@ void write_sensitivity(const Result& result, std::ostream& out) {
   table.write(out);
 }
 
-void write_result(const Result& result, const ReportOptions& options, std::ostream& out) {
+void write_result(const Result& result, const std::string& input, const ReportOptions& options,
+                  std::ostream& out) {
+  const std::string title = title_of(result, input);
   if (!result.simulated()) {
-    write_wrapped(out, "", title_of(result) + ": not simulated");
+    write_wrapped(out, "", title + ": not simulated");
     write_code(result, options, out);
     return;
   }
-  write_answer(result, out);
+  write_answer(result, title, out);
   write_code(result, options, out);
   write_causes(result, out);
   write_sensitivity(result, out);

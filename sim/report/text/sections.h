@@ -1,6 +1,7 @@
 #pragma once
 
 #include <iosfwd>
+#include <string>
 
 #include "sim/report/report.h"
 
@@ -8,8 +9,9 @@ namespace portent {
 
 // The parts of the text report. Each starts with a blank line, and writes nothing if it has nothing to show.
 
-/// One result in full: the answer, then all that supports it.
-void write_result(const Result& result, const ReportOptions& options, std::ostream& out);
+/// One result in full: the answer, then all that supports it. `input` is Report::input.
+void write_result(const Result& result, const std::string& input, const ReportOptions& options,
+                  std::ostream& out);
 
 void write_listing(const Result& result, std::ostream& out);
 void write_critical_path(const Result& result, std::ostream& out);

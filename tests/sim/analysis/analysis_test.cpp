@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <algorithm>
+#include <deque>
 #include <functional>
 #include <memory>
 #include <numeric>
@@ -10,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/analysis/bottleneck.h"
 #include "sim/analysis/critical_path.h"
 #include "sim/analysis/difference.h"
 #include "sim/analysis/store.h"
@@ -129,6 +131,29 @@ TEST(Bottleneck, ACounterKeptInMemory) {
   }));
 }
 
+// A store issues with its address, long before its data come, and meanwhile these fill the issue queues.
+TEST(Bottleneck, AChainThroughMemoryIsFollowedThroughLateStoreData) {
+  for (const char* name : {"neoverse-v1", "exynos-m5"}) {
+    SCOPED_TRACE(name);
+    const Result result = analyse_loop(
+        "ldr s0, [x1]\n ldp s1, s2, [x0]\n fsub s0, s0, s2\n fmadd s0, s1, s0, s2\n str s0, [x0, #4]\n"
+        "str s0, [x1], #4",
+        load_core(name));
+    EXPECT_EQ(result.bottleneck.detail, "chain through memory: ldp > fsub > fmadd > str");
+    EXPECT_NEAR(
+        result.cycles_of(BottleneckKind::memory_dependency) / static_cast<double>(result.measured_cycles), 1,
+        0.02);
+    // The second store waits for the same data, and then only for the first store to leave the port.
+    EXPECT_LE(result.listing[5].port_wait, 2);
+  }
+}
+
+TEST(Bottleneck, AStoreWhoseTwoHalvesQueueForOnePortIsStillALinkOfItsChain) {
+  const Result result =
+      analyse_loop("ldr q0, [x0]\n fmul s0, s0, s5\n stp q0, q0, [x0]", load_core("neoverse-v1"));
+  EXPECT_EQ(result.bottleneck.detail, "chain through memory: ldr > fmul > stp");
+}
+
 // Each iteration is a chain of 64 cycles that no other waits for, and the window holds fewer than two.
 TEST(Bottleneck, IndependentChainsThatOutlastTheWindow) {
   const Result result = analyse_loop("fadd d0, d1, d2\n" + repeated("fadd d0, d0, d1\n add x1, x2, x3\n", 15),
@@ -161,6 +186,18 @@ TEST(Bottleneck, ABranchOnRandomData) {
   EXPECT_NEAR(static_cast<double>(result.mispredicts), 1000, 100);
   expect_bottleneck(result, BottleneckKind::branch, 60);
   EXPECT_THAT(result.bottleneck.detail, HasSubstr("cbz"));
+}
+
+TEST(Bottleneck, MispredictsAreLaidAtTheBranchNotAtTheWorkThatFeedsIt) {
+  Result result =
+      analyse_call("1: fmul d0, d1, d2\n fcvtzs x1, d0\n cbz x1, 2f\n 2: subs x2, x2, #1\n b.ne 1b", 2000, {},
+                   [](std::uint64_t iteration, Executed& op, MemoryAccess&) {
+                     if (op.instruction->index == 2) op.taken = scrambled(iteration) % 2 == 0;
+                   });
+  EXPECT_NEAR(result.listing[2].mispredicted, 0.5, 0.05);
+  result.listing[0].cycles = 2 * result.listing[2].cycles;
+  result.listing[0].cause = result.listing[2].cause;
+  EXPECT_THAT(find_bottleneck(result, small_core()).detail, HasSubstr("most at 'cbz"));
 }
 
 TEST(Bottleneck, LoadsThatMiss) {
@@ -352,6 +389,42 @@ TEST(Warnings, ACoreThatWasNeverMeasuredSaysSo) {
   EXPECT_THAT(analyse_loop("nop", small_core()).warnings, IsEmpty());
 }
 
+/// Four calls to warm up and one that is measured, all alike.
+class RepeatedCall final : public Trace {
+ public:
+  RepeatedCall(const Region& region, std::uint64_t iterations, const ScriptedCall::Script& script) {
+    for (int call = 0; call < 5; ++call) calls_.emplace_back(region, iterations, script);
+  }
+
+  Batch next() override {
+    for (; current_ < calls_.size(); ++current_) {
+      Batch batch = calls_[current_].next();
+      batch.measured = current_ + 1 == calls_.size();
+      if (!batch.ops.empty()) return batch;
+    }
+    return {};
+  }
+
+ private:
+  std::deque<ScriptedCall> calls_;
+  std::size_t current_ = 0;
+};
+
+TEST(Warnings, APredictorThatHasLearntRandomDataSaysSo) {
+  const CoreDescription core = load_core("neoverse-v1");
+  const Region region = body_of("1: cbz x1, 2f\n 2: subs x2, x2, #1\n b.ne 1b", core);
+  const auto warnings = [&](std::uint64_t iterations, bool random) {
+    const auto script = [random](std::uint64_t iteration, Executed& op, MemoryAccess&) {
+      if (op.instruction->index == 0) op.taken = (random ? scrambled(iteration) : iteration) % 2 == 0;
+    };
+    return analyse([&] { return std::make_unique<RepeatedCall>(region, iterations, script); }, core, {})
+        .warnings;
+  };
+  EXPECT_THAT(warnings(500, true), ElementsAre(HasSubstr("warm_up: 0")));
+  EXPECT_THAT(warnings(500, false), IsEmpty());
+  EXPECT_THAT(warnings(40'000, true), IsEmpty());  // too many to learn
+}
+
 TEST(Window, KeepsTheChosenInstructionsAndTheirProducers) {
   const std::string body = "fmul d0, d0, d1\n add x1, x2, x3\n fadd d0, d0, d1";
   const Timeline timeline = analyse_loop(body, small_core(), {.window = {9001, 5}}).timeline;
@@ -380,6 +453,21 @@ TEST(Difference, NamesTheSpillsAndThePortThatTheyFill) {
             "6 more spills and reloads; 2.5 times the instructions; cycles lost to busy ports rise from 2.00 "
             "to 6.00 per element; port S is now full (100% busy, from 0%)");
   EXPECT_EQ(explain_difference(lean, lean), "");
+}
+
+TEST(Difference, IsSilentOnSpillsThatABranchMayHaveSkipped) {
+  const auto call = [](std::string_view assembly, unsigned spills) {
+    Result result = analyse_call(assembly, 100, {}, [](std::uint64_t, Executed&, MemoryAccess&) {});
+    result.generated = GeneratedCode{.spills = spills};
+    return result;
+  };
+  const std::string straight = "1: fadd d0, d0, d1\n b.ne 1b";
+  const std::string branching = "1: fadd d0, d0, d1\n b.vs 2f\n b.ne 1b\n 2:";
+  EXPECT_THAT(explain_difference(call(straight, 6), call(straight, 0)), HasSubstr("6 more spills"));
+  EXPECT_THAT(explain_difference(call(branching, 6), call(straight, 0)), Not(HasSubstr("spills")));
+  EXPECT_THAT(explain_difference(call(straight, 0), call(branching, 6)), Not(HasSubstr("spills")));
+  EXPECT_FALSE(analyse_loop(straight, small_core()).loop_branches);
+  EXPECT_TRUE(restore_result(store_result(analyse_loop(branching, small_core()))).loop_branches);
 }
 
 TEST(Difference, ComparesLoopsOfUnlikeLengthByTheElement) {

@@ -149,7 +149,30 @@ TEST(Text, DrawsTheWinnersScheduleByStageAndPort) {
 
 TEST(Text, CallsADrawADraw) {
   const Report report{.kind = Report::Kind::compare, .results = {variant("4", 0), variant("5", 0)}};
-  EXPECT_THAT(verdict_of(report), ElementsAre(StartsWith("All 2 take 2.00 cycles per element.")));
+  EXPECT_THAT(verdict_of(report), ElementsAre(StartsWith("Both take 2.00 cycles per element.")));
+}
+
+TEST(Text, ASearchThatFoundNothingBetterSaysSo) {
+  const Report report{.kind = Report::Kind::tune, .results = {variant("", 0)}, .baseline = 0};
+  EXPECT_THAT(
+      verdict_of(report),
+      ElementsAre("The search found nothing faster than unpipelined, which takes 2.00 cycles per element."));
+}
+
+TEST(Text, NamesTheHeaderThatALoopWasInlinedFrom) {
+  Result inlined = analyse_loop(chain, small_core());
+  inlined.listing[0].location = {"src/k.cpp", 14};
+  inlined.listing[1].location = inlined.listing[2].location = {"/usr/include/algo.h", 4262};
+  inlined.loop = LoopIdentity{1, 4262};
+  Result own = inlined;
+  own.loop = LoopIdentity{2, 13};
+  const Report report{.input = "k.cpp", .results = {inlined, own}};
+  EXPECT_THAT(split(render(report), '\n'),
+              testing::IsSupersetOf(
+                  {ContainsRegex("kernel +1 +algo.h:4262 "), ContainsRegex("kernel +2 +13 "),
+                   ContainsRegex(R"(^kernel \(algo.h:4262\) on)"), ContainsRegex(R"(^kernel \(line 13\) on)"),
+                   ContainsRegex(" k.cpp:14 +fmul"), ContainsRegex(" 4262 +fadd"),
+                   ContainsRegex("a line with no file is in algo.h")}));
 }
 
 TEST(JsonReport, HasThePublishedKeys) {
@@ -160,7 +183,8 @@ TEST(JsonReport, HasThePublishedKeys) {
   EXPECT_EQ(json["schema"], 1);
   const Json& first = json["results"][0];
   EXPECT_EQ(first["loop"],
-            Json::parse(R"({"id": 1, "line": 12, "role": "main", "elements_per_iteration": 1})"));
+            Json::parse(
+                R"({"id": 1, "line": 12, "role": "main", "elements_per_iteration": 1, "file": "kernel.s"})"));
   const Json expected =
       Json::parse(R"({"core": "small", "instructions_per_element": 4, "with": {"ii": "9"}, "spills": 0,
       "code_bytes": 64, "verified": "passed", "warnings": [], "model_sources": {"measured": 1}})");

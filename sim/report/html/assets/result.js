@@ -4,6 +4,10 @@ function cyclesPerRepeat(result) {
   return result.cycles_per_iteration ?? result.cycles_per_call;
 }
 
+function loopPlace(loop) {
+  return loop.file ? placeOf(loop) : `line ${loop.line}`;
+}
+
 function decisionList(result) {
   const item = ({ name, applied, chose, reason, log }) =>
     html("li", { tip: log.join("\n") || null },
@@ -12,7 +16,7 @@ function decisionList(result) {
 }
 
 function answerSection(result) {
-  const place = result.mode === "loop" && result.loop?.line ? `, line ${result.loop.line}` : "";
+  const place = result.mode === "loop" && result.loop?.line ? `, ${loopPlace(result.loop)}` : "";
   const notes = [decisionList(result), warnings([result.failure, ...result.warnings].filter(Boolean))];
   if (!result.measured) return html("section", null, html("h1", null, `${result.name} was not simulated`), notes);
   const { measured } = result;

@@ -44,7 +44,7 @@ function variantsTable(report, select) {
   return table([
     compared && report.ranked && numberColumn("#", (result) => ranking.indexOf(result) + 1 || null, whole),
     { title: compared ? "variant" : "name", value: (result) => result.label, show: name, class: "wrap" },
-    !compared && numberColumn("line", (result) => result.loop?.line || null, String),
+    !compared && { title: "source", value: (result) => (result.loop?.line ? loopPlace(result.loop) : null) },
     numberColumn(`cycles per\n${unit}`, cycles),
     { value: cycles, show: (value) => meter(value / slowest) },
     !compared && numberColumn("cycles per\nelement", (result) => result.cycles_per_element),
