@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <limits>
 #include <map>
@@ -21,11 +22,14 @@ constexpr std::size_t finalist_count = 5;
 constexpr double beam_margin = 1.6;
 /// A pass over all the families that gains less than this ends the search.
 constexpr double least_gain = 0.005;
+/// A smaller gain prints as 0.0%, and is no reason to leave clang's own code.
+constexpr double least_visible_gain = 0.0005;
 
 struct Candidate {
   Decisions decisions;
   Result result;
   double cost = 0;
+  bool pruned = false;  ///< it has been tried without its declined decisions
   bool checked = false;
 };
 
@@ -119,14 +123,49 @@ class Search {
     explore(choices);
   }
 
-  Tuned conclude() {
-    // A finalist that fails makes room for the next.
+  /// A declined decision can still change the code, so it is dropped only where that costs nothing.
+  void prune(Candidate& candidate) const {
+    candidate.pruned = true;
+    Decisions kept;
+    for (const auto& [name, value] : candidate.decisions.asked) {
+      const auto outcome = std::ranges::find(candidate.result.decisions, name, &DecisionRecord::name);
+      const bool declined = outcome != candidate.result.decisions.end() && !outcome->applied;
+      if (!declined || options_.fixed.asked.contains(name)) kept.set(name, value);
+    }
+    if (kept.asked == candidate.decisions.asked) return;
+    const std::array variants{Variant{&kernel_, kept, false}};
+    Candidate plainer{.decisions = kept, .pruned = true};
+    record(plainer, std::move(measure_variants(variants, {options_.jobs, "pruning"}).front().front()));
+    if (plainer.cost <= candidate.cost) candidate = std::move(plainer);
+  }
+
+  /// Of equal costs only the first leads, and that is the baseline.
+  void level_invisible_gains() {
+    const double baseline = tried_.front().cost;
+    for (Candidate& candidate : tried_) {
+      if (candidate.cost > baseline * (1 - least_visible_gain))
+        candidate.cost = std::max(candidate.cost, baseline);
+    }
+  }
+
+  /// A finalist that fails, or turns out to be another's double, makes room for the next.
+  void settle_finalists() {
     while (true) {
+      level_invisible_gains();
       std::vector<Candidate*> unchecked = leaders(finalist_count);
       std::erase_if(unchecked, [](const Candidate* candidate) { return candidate->checked; });
-      if (unchecked.empty()) break;
-      verify(unchecked);
+      if (unchecked.empty()) return;
+      if (const auto next = std::ranges::find(unchecked, false, &Candidate::pruned);
+          next != unchecked.end()) {
+        prune(**next);
+      } else {
+        verify(unchecked);
+      }
     }
+  }
+
+  Tuned conclude() {
+    settle_finalists();
     std::vector<Result> results;
     std::vector<std::string> left_out;
     for (const Candidate& candidate : tried_) {

@@ -146,6 +146,48 @@ TEST(Tune, WritesAWinnerThatItsFlagsRebuild) {
   EXPECT_EQ(run_or_throw(portent_command(rebuild)), read_text(best));
 }
 
+// The call that handles a NaN product keeps the loop from being pipelined.
+TEST(Tune, NamesNoDecisionThatWasDeclined) {
+  const TemporaryDirectory folder;
+  folder.write("k.c", R"(
+void f(_Complex float *y, const _Complex float *a, const _Complex float *b, int n) {
+  for (int i = 0; i < n; i++) y[i] = a[i] * b[i];
+})");
+  const std::string workload = folder.write("k.yaml", R"(sources: [k.c]
+function: f
+params: {n: 256}
+buffers:
+  y: {type: f32, count: 2*n}
+  a: {type: f32, count: 2*n, fill: random}
+  b: {type: f32, count: 2*n, fill: random}
+args: [y, a, b, {i32: n}]
+work: n
+)");
+  const std::string best = folder.path() / "best.s";
+  const json report =
+      portent_json({"tune", workload, "--core", "neoverse-v1", "-o", best, "--budget", "400"});
+  ASSERT_FALSE(report["tuning"]["with"].empty());
+  for (const json& decision : report["results"][0]["decisions"])
+    EXPECT_EQ(decision["applied"], true) << decision;
+
+  std::vector<std::string> rebuild{"compile", workload, "--core", "neoverse-v1"};
+  for (const json& setting : report["tuning"]["with"])
+    rebuild.push_back("--with=" + setting.get<std::string>());
+  EXPECT_EQ(run_or_throw(portent_command(rebuild)), read_text(best));
+}
+
+// Every wide variant fills the load ports, and they differ only by how the simulated run begins and ends.
+TEST(Tune, KeepsClangsCodeAgainstAGainTooSmallToPrint) {
+  const TemporaryDirectory folder;
+  const std::string source = folder.write("k.c", R"(typedef struct { float x, y, z; } V;
+void f(V *restrict p, const V *restrict v, float dt, unsigned long n) {
+  for (unsigned long i = 0; i < n; i++) { p[i].x += v[i].x * dt; p[i].y += v[i].y * dt; p[i].z += v[i].z * dt; }
+})");
+  const json report = portent_json({"tune", source, "--core", "neoverse-v1", "--budget", "400"});
+  EXPECT_TRUE(report["tuning"]["with"].empty());
+  EXPECT_EQ(report["results"][0]["name"], "clang");
+}
+
 TEST(Tune, WithNoBudgetGivesClangsCode) {
   const TemporaryDirectory folder;
   const json results = portent_json(
