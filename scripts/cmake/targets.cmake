@@ -3,6 +3,8 @@ add_compile_definitions(NDEBUG SC_CPLUSPLUS=201703L)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${PORTENT_WERROR}>:-Werror>)
 # Clang 22 reports a deprecated call inside libstdc++ 12's own stable_sort.
 add_compile_options(-Wno-deprecated-declarations -ftemplate-backtrace-limit=2)
+# So that no installed file names the tree that it was built in.
+add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
 add_link_options(-fuse-ld=lld)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 if(PORTENT_SANITIZE)

@@ -3,12 +3,14 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <filesystem>
 #include <iterator>
 #include <string>
 
 #include "isa/support/expression.h"
 #include "isa/support/files.h"
+#include "isa/support/llvm_guard.h"
 #include "isa/support/process.h"
 #include "isa/support/yaml.h"
 #include "tests/support/errors.h"
@@ -126,6 +128,24 @@ TEST(Cleanup, ASignalRemovesFoldersAndDrafts) {
   waitpid(child, &status, 0);
   EXPECT_EQ(WTERMSIG(status), SIGTERM);
   EXPECT_EQ(entries_in(outer.path()), 0);
+}
+
+TEST(LlvmGuard, StopsWorkThatNeverEndsAndSurvivesACrash) {
+  const auto spin = [] {
+    for (volatile bool forever = true; forever;) {
+    }
+  };
+  EXPECT_EQ(guard_llvm(spin, std::chrono::milliseconds(50)), "it took more than the limit of 0.05 s");
+  EXPECT_EQ(guard_llvm([] { std::abort(); }), "it crashed");
+  EXPECT_EQ(guard_llvm([] {}), std::nullopt);
+}
+
+TEST(Files, AReplacedFileKeepsItsPermissions) {
+  const TemporaryDirectory folder;
+  const std::filesystem::path file = folder.write("private", "old");
+  std::filesystem::permissions(file, std::filesystem::perms::owner_all);
+  write_atomically(file, "new");
+  EXPECT_EQ(std::filesystem::status(file).permissions(), std::filesystem::perms::owner_all);
 }
 
 }  // namespace

@@ -47,6 +47,26 @@ TEST_F(Interruption, CtrlCLeavesNothingBehind) {
   }
 }
 
+TEST_F(Interruption, AKilledWorkerFailsItsJobAndLeavesNothingBehind) {
+  EXPECT_EQ(
+      script(R"(echo '{workloads: spin.yaml, cores: z15}' > plan.yaml; "$0" sweep plan.yaml -o out > out.txt &
+await_qemu; pkill -KILL -P $!; wait -f $!; echo $?; grep -c 'died: Killed' out.txt; running; ls -A tmp)"),
+      "1\n1\n");
+}
+
+TEST_F(Interruption, WorkersOfAKilledProgramClearUpAfterThemselves) {
+  EXPECT_EQ(script(R"(echo '{workloads: spin.yaml, cores: z15}' > plan.yaml; "$0" sweep plan.yaml -o out &
+await_qemu; kill -KILL $!; for try in $(seq 200); do [[ $(running; ls -A tmp) ]] && sleep 0.05; done; running; ls -A tmp out/results)"),
+            "out/results:\n\ntmp:\n");
+}
+
+TEST_F(Interruption, AnOutputThatDoesNotFitKeepsTheOldFile) {
+  EXPECT_EQ(
+      script(
+          R"(echo old > out.html; echo nop | prlimit --fsize=4096 "$0" run - --core neoverse-v1 -o out.html 2>&1; echo $?; cat out.html; ls -A)"),
+      "portent: error: out.html: cannot write: File too large\n2\nold\nout.html\nspin.c\nspin.yaml\ntmp\n");
+}
+
 TEST_F(Interruption, AClosedPipeLeavesNothingBehind) {
   EXPECT_EQ(
       script(
