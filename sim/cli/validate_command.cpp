@@ -10,6 +10,7 @@
 #include "sim/cli/options.h"
 #include "sim/cli/subcommand.h"
 #include "sim/execute/executed_trace.h"
+#include "sim/report/text_layout.h"
 #include "sim/report/validation.h"
 #include "sim/search/workload_kernel.h"
 #include "sim/validate/changes.h"
@@ -117,8 +118,8 @@ class ValidateCommand final : public Subcommand {
     const ErrorSummary& overall = validation.overall;
     if (!validation.comparable) return false;
     if (!max_error_ || (overall.rows > 0 && overall.mean_percent <= *max_error_)) return true;
-    spdlog::error("the mean error is {:.2f}% over {} rows, and --max-error is {}%", overall.mean_percent,
-                  overall.rows, *max_error_);
+    spdlog::error("the mean error is {:.2f}% over {}, and --max-error is {}%", overall.mean_percent,
+                  count_of(overall.rows, "row"), *max_error_);
     return false;
   }
 
