@@ -81,6 +81,9 @@ class Observer final : public ForwardingParser, public llvm::AsmCommentConsumer 
   }
 
   void HandleComment(llvm::SMLoc place, llvm::StringRef text) override {
+    // The lexer drops the last character of a comment that ends its file with no line end.
+    const char* const end = text.data() + static_cast<std::ptrdiff_t>(text.size());
+    if (end[1] == '\0') text = {text.data(), text.size() + 1};
     std::optional<Marker> marker = parse_marker(text);
     const char* const at = place.getPointer();
     const bool defined_only = at >= definition_.data() && at < definition_.data() + definition_.size();

@@ -220,6 +220,11 @@ TEST(Markers, NestOverlapAndRunToTheEnd) {
   EXPECT_EQ(regions[2].name, "region 3");
 }
 
+TEST(Markers, NeedNoLineEndAfterThem) {
+  for (const std::string last : {"// LLVM-MCA-END ab", "/* LLVM-MCA-END ab */", "// LLVM-MCA-END ab\n//"})
+    EXPECT_EQ(first_region(v1, "// LLVM-MCA-BEGIN ab\nnop\n" + last).name, "ab") << last;
+}
+
 TEST(Markers, WorkInMacrosAndOnEveryArchitecture) {
   EXPECT_EQ(
       find_regions(assemble(".macro m\n// LLVM-MCA-BEGIN\nnop\n// LLVM-MCA-END\n.endm\nm\nm\n", "k.s", v1))
