@@ -25,6 +25,7 @@ class SweepCommand final : public Subcommand {
               Flags::Need::required);
     flags.add("--baseline", baseline_, "DIR", "An earlier sweep, or its summary.json; a regression fails");
     flags.add("--threshold", threshold_, "PERCENT", "How much slower than the baseline a result may be (1)");
+    flags.add("--strict", strict_, "Also fail if one of the baseline's results is no longer measured");
     flags.add("--slurm", options_.slurm, "Run the jobs as a Slurm array");
     flags.add("--sbatch", options_.sbatch_options, "OPTION",
               "An option for sbatch: --sbatch=--partition=long");
@@ -44,7 +45,8 @@ class SweepCommand final : public Subcommand {
     const SweepSummary summary = run_sweep(jobs, SweepFolder(folder_), options_);
     write_summaries(summary);
     output_.write([&](std::ostream& out) { write_sweep(summary, title(), format, out); });
-    return summary.failures + summary.regressions > 0 ? ExitStatus::check_failed : ExitStatus::done;
+    const std::size_t faults = summary.failures + summary.regressions + (strict_ ? summary.lost : 0);
+    return faults > 0 ? ExitStatus::check_failed : ExitStatus::done;
   }
 
  private:
@@ -54,6 +56,7 @@ class SweepCommand final : public Subcommand {
     options_.jobs = jobs_.count();
     if (!options_.sbatch_options.empty() && !options_.slurm) throw Error("--sbatch needs --slurm");
     if (threshold_ && baseline_.empty()) throw Error("--threshold needs --baseline");
+    if (strict_ && baseline_.empty()) throw Error("--strict needs --baseline");
     if (baseline_.empty()) return;
     std::error_code absent;
     if (fs::equivalent(baseline_, folder_, absent) ||
@@ -82,6 +85,7 @@ class SweepCommand final : public Subcommand {
   std::string folder_;
   std::string baseline_;
   std::optional<double> threshold_;
+  bool strict_ = false;
   std::optional<std::uint64_t> task_;
   SweepOptions options_;
   OutputOptions output_;

@@ -22,18 +22,13 @@ std::string headline(const SweepSummary& summary) {
                             *summary.threshold_percent);
 }
 
-std::string unit_of(const Result& result) {
-  if (!result.simulated()) return {};
-  return result.elements ? "element" : repeat_name(result);
-}
-
 Json row_json(const SweepRow& row) {
   Json json = result_json(row.result, false);
   json.update({{"input", row.input},
                {"region", row.region},
                {"variant", row.variant},
                {"cost", or_null(row.cost)},
-               {"cost_per", unit_of(row.result)},
+               {"cost_per", cost_unit(row.result)},
                {"speedup", or_null(row.speedup)}});
   if (row.baseline_cost) {
     json.update({{"baseline_cost", *row.baseline_cost},
@@ -61,6 +56,7 @@ Json summary_json(const SweepSummary& summary, const std::string& plan) {
           {"input", plan},
           {"failures", summary.failures},
           {"regressions", summary.regressions},
+          {"lost", summary.lost},
           {"threshold_percent", or_null(summary.threshold_percent)},
           {"warnings", summary.warnings},
           {"geometric_means", std::move(means)},
@@ -77,7 +73,7 @@ void write_rows_csv(const SweepSummary& summary, std::ostream& out) {
                                   csv_text(result.core),
                                   csv_text(row.variant),
                                   csv_number(row.cost),
-                                  unit_of(result),
+                                  cost_unit(result),
                                   csv_number(row.speedup),
                                   csv_number(row.baseline_cost),
                                   csv_number(row.change_percent()),
@@ -125,7 +121,7 @@ void write_text(const SweepSummary& summary, const std::string& plan, std::ostre
     const std::string what =
         row.regressed
             ? fmt::format("{} to {} cycles per {} ({})", figure(*row.baseline_cost), figure(*row.cost),
-                          unit_of(row.result), signed_percent(row.change_percent()))
+                          cost_unit(row.result), signed_percent(row.change_percent()))
             : fmt::format("{:.400}", row.result.failure);
     write_wrapped(
         out, row.regressed ? "slower: " : "failed: ",

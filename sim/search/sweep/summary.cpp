@@ -1,12 +1,12 @@
 #include "sim/search/sweep/summary.h"
 
-#include <fmt/format.h>
-
+#include <array>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "sim/search/compare.h"
-#include "sim/search/sweep/stored_json.h"
+#include "sim/search/sweep/baseline.h"
 #include "sim/search/variants.h"
 
 namespace portent {
@@ -53,38 +53,6 @@ void set_costs(std::vector<SweepRow>& rows) {
   }
 }
 
-std::optional<double> cost_in(const SweepBaseline& baseline, const SweepRow& row) {
-  const auto look_up = [](const auto& costs, const std::decay_t<decltype(costs)>::key_type& key) {
-    const auto found = costs.find(key);
-    return found == costs.end() ? std::nullopt : std::optional(found->second);
-  };
-  if (baseline.region_costs.empty() || has_failed(row.result))
-    return look_up(baseline.costs, {row.result.name, row.result.core, row.variant});
-  return look_up(baseline.region_costs, {row.input, row.region, row.result.core, row.variant});
-}
-
-void set_against(const SweepBaseline& baseline, SweepSummary& summary) {
-  summary.threshold_percent = baseline.threshold_percent;
-  std::size_t matched = 0;
-  for (SweepRow& row : summary.rows) {
-    row.baseline_cost = cost_in(baseline, row);
-    if (!row.baseline_cost) continue;
-    ++matched;
-    row.regressed =
-        row.cost && 100 * (*row.cost - *row.baseline_cost) > baseline.threshold_percent * *row.baseline_cost;
-    summary.regressions += row.regressed ? 1 : 0;
-  }
-  if (matched == 0) throw Error("the baseline has no workload, core and variant in common with this plan");
-  if (matched < summary.rows.size()) {
-    summary.warnings.push_back(
-        fmt::format("the baseline has no figure for {} of these results", summary.rows.size() - matched));
-  }
-  if (matched < baseline.costs.size()) {
-    summary.warnings.push_back(
-        fmt::format("this sweep lacks {} of the baseline's results", baseline.costs.size() - matched));
-  }
-}
-
 SweepMean mean_of(const std::vector<const SweepRow*>& rows) {
   SweepMean mean{rows[0]->result.core, rows[0]->variant};
   GeometricMean cost;
@@ -124,25 +92,16 @@ std::optional<double> SweepRow::change_percent() const {
   return as_change_percent(ratio(cost, baseline_cost));
 }
 
-SweepBaseline load_sweep_baseline(const std::filesystem::path& path, double threshold_percent) {
-  SweepBaseline baseline{.threshold_percent = threshold_percent};
-  const std::filesystem::path file = std::filesystem::is_directory(path) ? path / "summary.json" : path;
-  read_stored_json(file, "the summary of a sweep", [&](const nlohmann::json& json) {
-    for (const nlohmann::json& row : json.at("results")) {
-      if (row.at("cost").is_null() || row.at("cost").get<double>() <= 0) continue;
-      baseline.costs[{row.at("name"), row.at("core"), row.at("variant")}] = row.at("cost");
-      if (row.contains("region"))
-        baseline.region_costs[{row.at("input"), row.at("region"), row.at("core"), row.at("variant")}] =
-            row.at("cost");
-    }
-  });
-  return baseline;
+std::string cost_unit(const Result& result) {
+  if (!result.simulated()) return {};
+  if (result.elements) return "element";
+  return result.mode == Mode::loop ? "iteration" : "call";
 }
 
-SweepSummary summarise_sweep(std::vector<SweepRow> rows, const std::optional<SweepBaseline>& baseline) {
+SweepSummary summarise_sweep(std::vector<SweepRow> rows, const SweepBaseline* baseline) {
   SweepSummary summary{std::move(rows)};
   set_costs(summary.rows);
-  if (baseline) set_against(*baseline, summary);
+  if (baseline != nullptr) set_against(*baseline, summary);
   for (const std::vector<const SweepRow*>& group : by_core_and_variant(summary.rows)) {
     summary.failures += summary.means.emplace_back(mean_of(group)).failed;
   }

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
-#include <filesystem>
-#include <map>
 #include <optional>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "sim/analysis/result.h"
@@ -40,13 +36,7 @@ struct SweepMean {
   std::optional<double> change_percent;
 };
 
-/// The costs of an earlier sweep, by name, core and variant.
-struct SweepBaseline {
-  std::map<std::tuple<std::string, std::string, std::string>, double> costs;
-  double threshold_percent = 0;  ///< a row that is slower by more has regressed
-  /// The same by input, region, core and variant, which outlast edits to other code. Early sweeps have none.
-  std::map<std::array<std::string, 4>, double> region_costs;
-};
+struct SweepBaseline;
 
 struct SweepSummary {
   std::vector<SweepRow> rows;
@@ -54,13 +44,14 @@ struct SweepSummary {
   std::optional<double> threshold_percent;  ///< if there is a baseline
   std::size_t failures = 0;
   std::size_t regressions = 0;
+  std::size_t lost = 0;  ///< of the baseline's results, those with nothing to compare
   std::vector<std::string> warnings;
 };
 
-/// From a sweep's folder, or the summary.json in it.
-SweepBaseline load_sweep_baseline(const std::filesystem::path& path, double threshold_percent);
+/// What SweepRow::cost is the cycles of; empty if nothing was simulated.
+std::string cost_unit(const Result& result);
 
-/// Fills in the rows' figures from their `result` and `variant`, and takes the means.
-SweepSummary summarise_sweep(std::vector<SweepRow> rows, const std::optional<SweepBaseline>& baseline);
+/// Fills in the rows' figures from their `result` and `variant`, and takes the means. `baseline` may be null.
+SweepSummary summarise_sweep(std::vector<SweepRow> rows, const SweepBaseline* baseline);
 
 }  // namespace portent

@@ -87,7 +87,7 @@ SweepSummary run_sweep(std::span<const SweepJob> jobs, const SweepFolder& folder
   }
   if (rows.empty())
     throw Error("every variant has decisions, which need C, C++ or LLVM IR, and no input is such");
-  SweepSummary summary = summarise_sweep(std::move(rows), options.baseline);
+  SweepSummary summary = summarise_sweep(std::move(rows), options.baseline ? &*options.baseline : nullptr);
   if (inapplicable > 0) {
     summary.warnings.push_back(
         fmt::format("decisions do not apply to machine code, so {} of the jobs were left out", inapplicable));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/search/sweep/baseline.h"
 #include "sim/search/sweep/folder.h"
 #include "sim/search/sweep/summary.h"
 

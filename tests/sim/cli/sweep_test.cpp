@@ -120,6 +120,33 @@ TEST_F(Sweep, GatesEveryLoopOfASourceFileByItsFunction) {
   EXPECT_THAT(sweep("after", {"--baseline", "before"}).output, HasSubstr("slower: k.c (fast loop 1)"));
 }
 
+TEST_F(Sweep, GatesInOneUnitWhenTheElementsBecomeKnown) {
+  const auto write_loop = [&](const std::string& work) {
+    write_atomically(path("k.s"), "1: ldr q0, [x0], #16\n" + work + "\nstr q0, [x1], #16; b 1b");
+  };
+  write_atomically(path("plan.yaml"), "{workloads: k.s, cores: neoverse-v1}");
+  write_loop("");
+  ASSERT_EQ(sweep("before").status, 0);
+  write_loop("mla v1.16b, v0.16b, v1.16b; mov v0.16b, v1.16b; add v0.16b, v0.16b, v0.16b");
+  const ProcessResult slower = sweep("after", {"--baseline", "before"});
+  EXPECT_EQ(slower.status, 1);
+  EXPECT_THAT(slower.output, HasSubstr("compared by the iteration"));
+  write_loop("");
+  EXPECT_EQ(sweep("again", {"--baseline", "after"}).status, 0);
+}
+
+TEST_F(Sweep, StrictFailsWhenALoopIsNoLongerMeasured) {
+  write_atomically(path("plan.yaml"), "{workloads: k.s, cores: neoverse-v1}");
+  write_atomically(path("k.s"), "1: cbz x0, 1b\n2: cbz x1, 2b");
+  ASSERT_EQ(sweep("before").status, 0);
+  EXPECT_EQ(sweep("after", {"--baseline", "before", "--strict"}).status, 0);
+  write_atomically(path("k.s"), "1: cbz x0, 1b\n2: bl sin; cbz x1, 2b");
+  const ProcessResult lenient = sweep("after", {"--baseline", "before"});
+  EXPECT_EQ(lenient.status, 0);
+  EXPECT_THAT(lenient.output, HasSubstr("(loop 2)"));
+  EXPECT_EQ(sweep("after", {"--baseline", "before", "--strict"}).status, 1);
+}
+
 TEST_F(Sweep, RunsAgainWhenAnIncludedOrDriverReadFileChanges) {
   write_atomically(path("chain.s"), ".include \"body.inc\"");
   write_atomically(path("body.inc"), "add x0, x0, x1");

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "isa/support/files.h"
+#include "sim/search/sweep/baseline.h"
 #include "sim/search/sweep/plan.h"
 #include "sim/search/sweep/summary.h"
 #include "tests/support/errors.h"
@@ -100,15 +101,16 @@ TEST(SweepSummary, TakesGeometricMeansOverTheWorkloadsThatHaveBothFigures) {
 }
 
 TEST(SweepSummary, ARowRegressesOnlyPastTheThreshold) {
-  const SweepBaseline baseline{
-      {{{"a", "core", "one"}, 100}, {{"b", "core", "one"}, 100}, {{"gone", "core", "one"}, 1}}, 2};
+  SweepBaseline baseline{.threshold_percent = 2};
+  for (const char* name : {"a", "b", "gone"})
+    baseline.rows.push_back({.name = name, .core = "core", .variant = "one", .cost = 100});
   const SweepSummary summary =
-      summarise_sweep({row("a", "one", 102), row("b", "one", 103), row("new", "one", 1)}, baseline);
+      summarise_sweep({row("a", "one", 102), row("b", "one", 103), row("new", "one", 1)}, &baseline);
   EXPECT_FALSE(summary.rows[0].regressed);
   EXPECT_TRUE(summary.rows[1].regressed);
   EXPECT_EQ(summary.regressions, 1);
   EXPECT_THAT(summary.warnings, ElementsAre(HasSubstr("no figure for 1"), HasSubstr("lacks 1")));
-  EXPECT_THAT(error_of([&] { summarise_sweep({row("new", "one", 1)}, baseline); }), HasSubstr("in common"));
+  EXPECT_THAT(error_of([&] { summarise_sweep({row("new", "one", 1)}, &baseline); }), HasSubstr("in common"));
 }
 
 }  // namespace
