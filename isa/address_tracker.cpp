@@ -106,10 +106,17 @@ struct AddressTracker::State {
     values[base] = (values[base] + observed[0].address - evaluate(effect.address)) & address_mask;
   }
 
+  std::uint32_t active_bytes(const AccessEffect& effect) const {
+    const std::uint64_t active = values[effect.governor];
+    const std::uint64_t whole = target.vector_bits / 8;
+    if (active == 0 || active >= whole) return effect.bytes;
+    return std::max(effect.element_bytes, static_cast<std::uint32_t>(effect.bytes * active / whole));
+  }
+
   void add_access(const AccessEffect& effect) {
     const std::uint64_t address = evaluate(effect.address);
     if (effect.lane_offsets == no_register || effect.element_bytes == 0) {
-      accesses.push_back({address & address_mask, effect.bytes, effect.store});
+      accesses.push_back({address & address_mask, active_bytes(effect), effect.store});
       return;
     }
     for (std::uint32_t lane = 0; lane < effect.bytes / effect.element_bytes; ++lane) {

@@ -24,17 +24,22 @@ std::string source_name(const std::string& symbol) {
 std::optional<std::string> match_function(const std::string& typed, std::span<const std::string> symbols,
                                           const SourceLocation& where) {
   if (std::ranges::find(symbols, typed) != symbols.end()) return typed;
-  std::optional<std::string> found;
-  for (const std::string& symbol : symbols) {
-    const std::string name = source_name(symbol);
-    if (name != typed && !name.ends_with("::" + typed) && llvm::demangle(symbol) != typed) continue;
-    if (found && llvm::demangle(*found) != llvm::demangle(symbol)) {
-      throw Error(where, fmt::format("'{}' is overloaded; write '{}' or '{}'", typed, llvm::demangle(*found),
-                                     llvm::demangle(symbol)));
+  // A template's bare name counts only where nothing else has it.
+  for (const bool bare : {false, true}) {
+    std::optional<std::string> found;
+    for (const std::string& symbol : symbols) {
+      std::string name = source_name(symbol);
+      if (bare && name.ends_with('>')) name.resize(std::min(name.find('<'), name.size()));
+      if (name != typed && !name.ends_with("::" + typed) && llvm::demangle(symbol) != typed) continue;
+      if (found && llvm::demangle(*found) != llvm::demangle(symbol)) {
+        throw Error(where, fmt::format("'{}' is overloaded; write '{}' or '{}'", typed,
+                                       llvm::demangle(*found), llvm::demangle(symbol)));
+      }
+      if (!found) found = symbol;
     }
-    if (!found) found = symbol;
+    if (found) return found;
   }
-  return found;
+  return std::nullopt;
 }
 
 std::string resolve_function(const std::string& typed, std::span<const std::string> symbols,

@@ -203,8 +203,10 @@ class RegionFinder {
       if (is_call(code_[at])) tracker_.forget(returned, code_[at].address);
     }
     std::vector<RegisterValue> values;
-    values.reserve(first_vector_register);
-    for (RegisterId id = 0; id < first_vector_register; ++id) values.push_back({id, tracker_.value(id)});
+    for (RegisterId id = 0; id < first_predicate_register + 16; ++id) {
+      if (id < first_vector_register || id >= first_predicate_register)
+        values.push_back({id, tracker_.value(id)});
+    }
     return values;
   }
 

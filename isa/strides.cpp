@@ -67,6 +67,7 @@ unsigned inferred_element_bytes(const Region& region, std::size_t position) {
 struct StreamElements {
   std::optional<std::int64_t> fewest;
   bool vectors = false;
+  std::int64_t lanes = 1;  ///< of one register of the stream with the fewest
 };
 
 /// Only streams that touch every byte they pass count: the stride of a column says nothing of elements.
@@ -83,9 +84,28 @@ StreamElements stream_elements(const Region& region, const Strides& strides) {
     if (element == 0) element = inferred_element_bytes(region, access.instruction);
     found.vectors |= element != access.first.bytes;
     if (element == 0 || stride % element != 0) continue;
-    found.fewest = std::min(found.fewest.value_or(std::abs(stride)), std::abs(stride) / element);
+    if (found.fewest && *found.fewest <= std::abs(stride) / element) continue;
+    found.fewest = std::abs(stride) / element;
+    const std::int64_t registers = std::ranges::count(
+        instruction.loads ? instruction.writes : instruction.reads, RegisterFile::vector, &RegisterUse::file);
+    const bool split = region.target.architecture == Architecture::aarch64 && registers > 1;
+    found.lanes = std::max<std::int64_t>(access.first.bytes / (split ? registers : 1) / element, 1);
   }
   return found;
+}
+
+bool separates_fields(const Instruction& instruction) {
+  return is_any(instruction.view.opcode,
+                "LD2* LD3* LD4* ST2* ST3* ST4* UZP* ZIP* TRN* TBL* MVE_VLD2* MVE_VLD4* MVE_VST2* MVE_VST4* "
+                "VPERM VPDI VMRH* VMRL*");
+}
+
+/// Beside vector accesses, a counter counts trips if it steps by one, or by one for each whole vector, as
+/// in an unrolled loop. Where the vectors are taken apart into fields, it counts structs.
+bool counts_trips(std::int64_t counter, const StreamElements& streams, const Region& region) {
+  if (counter == 1) return streams.vectors;
+  return streams.lanes > 1 && *streams.fewest % (counter * streams.lanes) == 0 &&
+         std::ranges::none_of(region.body, separates_fields);
 }
 
 /// The step of a register that is tested but is no part of an address. Loop-end instructions count trips.
@@ -150,8 +170,7 @@ std::optional<unsigned> find_elements_per_iteration(const Region& region) {
   const Strides strides = find_strides(region);
   const StreamElements streams = stream_elements(region, strides);
   std::optional<std::int64_t> counter = counter_step(region, strides);
-  // A counter that steps by one beside vector accesses counts trips.
-  if (counter == 1 && streams.vectors) counter.reset();
+  if (counter && counts_trips(*counter, streams, region)) counter.reset();
   const bool counts_elements = counter && streams.fewest.value_or(*counter) % *counter == 0;
   const std::optional<std::int64_t> elements = counts_elements ? counter : streams.fewest;
   if (!elements) return std::nullopt;

@@ -7,4 +7,6 @@ export ASAN_SYMBOLIZER_PATH=/usr/bin/llvm-symbolizer-22 UBSAN_OPTIONS=print_stac
 export ASAN_OPTIONS=allow_user_poisoning=0
 # SystemC's switch between coroutines discards the fake stack that this check keeps locals on.
 ASAN_OPTIONS+=:detect_stack_use_after_return=0
+# The memory limits rely on malloc failing.
+ASAN_OPTIONS+=:allocator_may_return_null=1
 export LSAN_OPTIONS=suppressions=$PWD/scripts/leaks.supp:print_suppressions=0

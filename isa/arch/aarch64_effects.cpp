@@ -67,12 +67,22 @@ std::optional<Sum> result_of(std::string_view opcode, const SortedOperands& oper
   return vector_length_arithmetic(opcode, operands, vector_bits / 8);
 }
 
+/// For ptrue's patterns vl1 to vl256, with which compilers move NEON-sized vectors.
+std::optional<Sum> active_bytes(std::string_view opcode, const SortedOperands& operands) {
+  const std::int64_t pattern = operands.immediate(0);
+  if (!is_any(opcode, "PTRUE_?") || pattern < 1 || pattern > 13) return std::nullopt;
+  return constant((pattern <= 8 ? pattern : 16 << (pattern - 9)) * arm_letter_bytes(opcode.back()));
+}
+
 void add_vector_access(Effects& effects, const Instruction& instruction, const SortedOperands& operands,
                        const VectorAccess& shape) {
   AccessEffect access{{operands.address(0), {}, 0}, 0, false, shape.element_bytes, operands.vector_address};
   if (shape.kind == VectorAccess::Kind::sve) {
     access.address.second = shifted(operands.address(1), std::countr_zero(shape.element_bytes));
     access.address.constant = operands.immediate(0) * shape.bytes;
+    const auto governor = std::ranges::find(instruction.reads, Role::predicate, &RegisterUse::role);
+    if (governor != instruction.reads.end() && !is_any(instruction.view.opcode, "LD1R*"))
+      access.governor = governor->id;
   }
   add_accesses(effects, instruction, access);
   if (operands.writeback == no_register) return;
@@ -117,6 +127,8 @@ Effects aarch64_effects(const Instruction& instruction, unsigned vector_bits) {
   } else if (!instruction.writes.empty() && instruction.writes[0].file == RegisterFile::integer) {
     if (const auto value = result_of(instruction.view.opcode, operands, vector_bits))
       assign_result(effects, instruction, *value);
+  } else if (const auto bytes = active_bytes(instruction.view.opcode, operands)) {
+    effects.assignments.push_back({instruction.writes[0].id, *bytes});
   }
   return effects;
 }

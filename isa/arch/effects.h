@@ -32,6 +32,8 @@ struct AccessEffect {
   bool store = false;
   std::uint32_t element_bytes = 0;        ///< 0 where a vector is moved whatever its lanes
   RegisterId lane_offsets = no_register;  ///< of a gather or scatter
+  /// An SVE predicate. Its value is the count of vector bytes that it leaves active, where that is known.
+  RegisterId governor = no_register;
 };
 
 struct Assignment {

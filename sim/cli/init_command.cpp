@@ -28,8 +28,10 @@ class InitCommand final : public Subcommand {
                   "this file exists, and a draft would replace it; remove it or choose another name");
     }
     // Any target gives the same signature, but intrinsics need the core that has them.
-    const Target target =
-        core_.cores.empty() ? Target{.cpu = "generic", .features = {"+sve"}} : core_.load().target;
+    const Target with_arm_intrinsics{
+        .cpu = "generic",
+        .features = {"+sve2", "+dotprod", "+i8mm", "+bf16", "+fp16fml", "+aes", "+sha3", "+crc"}};
+    const Target target = core_.cores.empty() ? with_arm_intrinsics : core_.load().target;
     const std::string text =
         draft_workload(read_signature(source_, function_, target, flags_), from_output(source_),
                        rebase_paths(flags_, ".", [&](const fs::path& path) { return from_output(path); }));

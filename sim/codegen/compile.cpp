@@ -102,8 +102,11 @@ Compiled compile(const SourceModule& source, const CoreDescription& core, const 
     scheduling.report(records);
 
     compiled = assemble_module(module, core.target, code, scope.function);
-    for (EmittedLoop& loop : compiled.loops)
-      loop.elements_per_iteration *= optimised.loops.at(loop.source.id - 1).step;
+    for (EmittedLoop& loop : compiled.loops) {
+      const WrittenLoop& written = optimised.loops.at(loop.source.id - 1).written;
+      loop.elements_per_iteration *= written.step;
+      loop.incidental = written.incidental;
+    }
     compiled.decisions = decision_log(decisions, records, optimised.loops, code.loops);
     if (options.keep_ir) compiled.ir = to_text(module);
   });

@@ -41,6 +41,9 @@ struct EmittedLoop {
   unsigned copies = 0;                             ///< register to register
   unsigned mask_registers = 0;                     ///< held throughout by the indices of table look-ups
   std::shared_ptr<const ModuloSchedule> schedule;  ///< of a pipelined kernel
+  /// Its source loop only takes what a wider one leaves, or is an outer loop's copy for when the inner one
+  /// does not run.
+  bool incidental = false;
 };
 
 struct CompileOptions {

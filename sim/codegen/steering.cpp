@@ -13,7 +13,6 @@
 #include "sim/codegen/loop_tag.h"
 #include "sim/codegen/rewrite/rewrite.h"
 #include "sim/codegen/scope.h"
-#include "sim/codegen/source_steps.h"
 
 namespace portent {
 namespace {
@@ -97,7 +96,7 @@ std::vector<std::string> Steering::llvm_options() const {
   return options;
 }
 
-void Steering::enter(llvm::Function& function) { steps_ = source_steps(function, target_); }
+void Steering::enter(llvm::Function& function) { written_ = written_loops(function, target_); }
 
 bool Steering::enter(const LoopSite& site) {
   llvm::Loop& loop = site.loop;
@@ -106,8 +105,10 @@ bool Steering::enter(const LoopSite& site) {
                           loop.getHeader()->getParent()->getName().str(), start ? start.getLine() : 0};
   const bool covered = in_scope(*loop.getHeader()->getParent());
   const bool selected = covered && scope_.loop.value_or(source.id) == source.id;
-  loops_.push_back(
-      {.source = source, .in_scope = covered, .selected = selected, .step = steps_.at(loop.getHeader())});
+  loops_.push_back({.source = source,
+                    .in_scope = covered,
+                    .selected = selected,
+                    .written = written_.at(loop.getHeader())});
   write_tag(loop, {.source = source.id, .line = source.line, .selected = selected});
   if (!selected) return false;
   const bool reduces =

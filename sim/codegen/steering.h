@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "sim/codegen/compile.h"
+#include "sim/codegen/written_loops.h"
 
 namespace llvm {
 class BasicBlock;
@@ -27,7 +28,7 @@ struct SteeredLoop {
   bool selected = false;
   VectorWidth width;
   unsigned interleave = 1;
-  unsigned step = 1;  ///< the elements of one iteration as written
+  WrittenLoop written;
   std::vector<std::string> vectorizer_remarks;
   std::vector<std::string> unroller_remarks;
 };
@@ -70,7 +71,7 @@ class Steering {
   const Target& target_;
   const Refusals& refusals_;
   std::vector<SteeredLoop> loops_;                             ///< by SourceLoop::id - 1
-  std::map<const llvm::BasicBlock*, unsigned> steps_;          ///< by header, in the function last entered
+  WrittenLoops written_;                                       ///< of the function last entered
   std::map<const llvm::BasicBlock*, unsigned> unroll_counts_;  ///< by header, during one run of the unroller
 };
 

@@ -28,14 +28,24 @@ class HiddenAddresses {
   std::optional<std::string> warning() const;
 
  private:
+  /// What is known of one static instruction.
+  struct Site {
+    std::optional<bool> hidden;
+    std::uint64_t call = 0;      ///< in which it last ran
+    std::uint64_t tracked = 0;   ///< its address then, as the tracker gave it
+    std::uint64_t supplied = 0;  ///< and as it was passed on
+  };
+
   bool is_hidden(const Instruction& instruction) const;
+  void steady(MemoryAccess& access, Site& site) const;
 
   const Target& target_;
   bool old_qemu_;
   bool supplied_ = false;
+  std::uint64_t call_ = 1;
   std::optional<AddressTracker> tracker_;
   std::vector<MemoryAccess> completed_;
-  std::vector<std::optional<bool>> hidden_;  ///< by Instruction::index
+  std::vector<Site> sites_;  ///< by Instruction::index
 };
 
 }  // namespace portent

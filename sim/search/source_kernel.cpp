@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "isa/function_names.h"
@@ -66,6 +67,7 @@ class SourceKernel final : public Kernel {
         region.remainder = loop == nullptr || loop->role != LoopRole::main;
         if (ranking_ && region.remainder) continue;
         region.id = origin->source.id;
+        if (origin->incidental) incidental_.insert(region.id);
         region.name = fmt::format("{} loop {}", source_name(region.function), region.id);
       }
       if (loop != nullptr) region.elements_per_iteration = loop->elements_per_iteration;
@@ -96,7 +98,10 @@ class SourceKernel final : public Kernel {
       std::erase_if(mains,
                     [](const Result& result) { return !result.elements || result.loop->role != "main"; });
       if (mains.size() > 1) {
-        const LoopIdentity dearest = *std::ranges::max_element(mains, {}, &Result::cycles_per_element)->loop;
+        const LoopIdentity dearest =
+            *std::ranges::max_element(mains, {}, [&](const Result& result) {
+               return std::pair(!incidental_.contains(result.loop->id), result.cycles_per_element());
+             })->loop;
         choose_loop(dearest.id);
         choice_ = fmt::format(
             "the input has {} loops; ranked by loop {} (line {}). --loop or --function picks another",
@@ -117,6 +122,7 @@ class SourceKernel final : public Kernel {
   SourceModule source_;
   bool ranking_ = false;
   std::string choice_;
+  std::set<unsigned> incidental_;
 };
 
 }  // namespace

@@ -137,6 +137,28 @@ TEST(Elements, ComeFromTheCounterOrTheStreams) {
   EXPECT_EQ(elements(v1, "1: ldr q0, [x0], #16; str q0, [x1], #16; subs x2, x2, #1; b.ne 1b"), std::nullopt);
 }
 
+TEST(Elements, AnUnrolledLoopsCounterCountsTripsUnlessFieldsAreSeparated) {
+  const auto elements = [](const std::string& work) {
+    return first_region(v1, "1: ldp q0, q1, [x0]; ldp q2, q3, [x0, #32]; add x0, x0, #64\n" + work +
+                                "\nsubs x1, x1, #4; b.ne 1b")
+        .elements_per_iteration;
+  };
+  EXPECT_EQ(elements("sdot v4.4s, v0.16b, v1.16b"), 64U);
+  EXPECT_EQ(elements("fmla v4.4s, v0.4s, v1.4s"), 16U);
+  EXPECT_EQ(elements("uzp1 v4.4s, v0.4s, v1.4s"), 4U);
+}
+
+TEST(SymbolicAddresses, APredicateOfFixedLengthShortensAnAccess) {
+  const auto bytes = [](const std::string& before) {
+    const Region region = first_region(v1, before + "\n1: st1w z0.s, p0, [x0]; add x0, x0, #16; b 1b");
+    return LoopTrace(region, {.iterations = 4}).next().ops[0].accesses()[0].bytes;
+  };
+  EXPECT_EQ(bytes("ptrue p0.s, vl4"), 16U);
+  EXPECT_EQ(bytes("ptrue p0.b, vl16"), 16U);
+  EXPECT_EQ(bytes("ptrue p0.s"), 32U);
+  EXPECT_EQ(bytes("ptrue p0.s, vl4; whilelo p0.s, x1, x2"), 32U);
+}
+
 TEST(Liveness, CountsInvariantsCarriedValuesAndTemporaries) {
   // x0 and x1; v0 is carried, v3 is invariant, and v1 and v2 overlap.
   const Region loop = first_region(

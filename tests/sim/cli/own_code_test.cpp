@@ -38,9 +38,45 @@ TEST_F(OwnCode, ALoopWrittenWithIntrinsicsOrUnrolledByHandCountsItsOwnStep) {
       2);
   EXPECT_EQ(elements("void f(long *p, long n) { for (long i = 0; i < n; i += 64) p[i] *= 7; }"), 1)
       << "a column";
+  EXPECT_EQ(
+      elements(
+          "int f(int x, int n) { for (int i = 0; i < n; i += 2) { x ^= x * x; x ^= x * x; } return x; }"),
+      2);
   EXPECT_EQ(elements("struct P { float x, y; }; void f(struct P *p, long n) { for (long i = 0; i < n; i++) "
                      "p[i].x *= p[i].y; }"),
             1);
+}
+
+TEST_F(OwnCode, VariantsAreRankedByTheLoopThatDoesTheWork) {
+  const auto ranked_line = [&](const std::string& source) {
+    write("k.c", "#include <arm_neon.h>\n" + source);
+    return results({"compare", "k.c", "--core", "neoverse-v1", "--vary", "unroll=off,2"})[0]["loop"]["line"];
+  };
+  // LLVM copies the outer loop for when cols is 0.
+  EXPECT_EQ(ranked_line(
+                "void f(float *y, int8_t *w, float *s, int rows, int cols) {\n"
+                "  for (int r = 0; r < rows; r++) { int32x4_t a = {0};\n"
+                "    for (int c = 0; c < cols; c += 16) a = vdotq_s32(a, vld1q_s8(w + c), vld1q_s8(w + c));\n"
+                "    y[r] = s[r] * vaddvq_s32(a); w += cols; } }"),
+            4);
+  EXPECT_EQ(run({"init", "k.c"}).status, 0);
+  EXPECT_EQ(ranked_line("void f(float *p, long n) { long i = 0;\n"
+                        "  for (; i + 4 <= n; i += 4) vst1q_f32(p + i, vabsq_f32(vld1q_f32(p + i)));\n"
+                        "  for (; i < n; i++) p[i] = 1 / p[i]; }"),
+            3);
+  // Two passes, of which the second is dearer.
+  EXPECT_EQ(
+      ranked_line("void f(float *p, long n) {\n"
+                  "  for (long i = 0; i + 4 <= n; i += 4) vst1q_f32(p + i, vabsq_f32(vld1q_f32(p + i)));\n"
+                  "  for (long i = 0; i < n; i++) p[i] = 1 / p[i]; }"),
+      4);
+}
+
+TEST_F(OwnCode, ATemplateIsFoundByItsBareName) {
+  const std::string source = "template <class T> T twice(T x) { return x + x; }\ntemplate int twice(int);\n";
+  EXPECT_EQ(results({"run", write("k.cpp", source), "--core", "z15", "--function", "twice"}).size(), 1);
+  write("k.cpp", source + "template float twice(float);");
+  expect_refusal(run({"run", "k.cpp", "--core", "z15", "--function", "twice"}), "twice<float>");
 }
 
 TEST_F(OwnCode, ARemainderHasItsSourceLoopsNumberAndUnit) {

@@ -141,6 +141,14 @@ TEST(ExecutedTrace, SveHasTheCoresVectorLengthAndAddressesWithEitherQemu) {
   EXPECT_THAT(run_assembly(v1_target(), count_down, 1).warnings, IsEmpty());
 }
 
+TEST(ExecutedTrace, AnSveAddressThatDependsOnDataStaysNearUnderTheOlderQemu) {
+  const ScopedVariable debians("PORTENT_QEMU_AARCH64", "qemu-aarch64");
+  const Summary run = run_assembly(v1_target(), R"(ptrue p0.d; mov x2, #0
+      1: st1d {z0.d}, p0, [x0, x2, lsl #3]; incp x2, p0.d; subs x1, x1, #1; b.ne 1b; ret)",
+                                   3);
+  EXPECT_THAT(run.accesses, ElementsAre("store 32 at +0", "store 32 at +32", "store 32 at +64"));
+}
+
 TEST(ExecutedTrace, CortexMCountsSkippedInstructionsAndPredicatedTails) {
   const Summary run =
       run_assembly(m55_target(), R"(push {lr}; cmp r1, #0; itt eq; moveq r2, #1; ldreq r2, [r0]

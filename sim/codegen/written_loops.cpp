@@ -1,4 +1,4 @@
-#include "sim/codegen/source_steps.h"
+#include "sim/codegen/written_loops.h"
 
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 namespace portent {
 namespace {
@@ -63,7 +64,9 @@ class StepFinder {
     const std::uint64_t counter = counter_step();
     // Beside vectors, a counter that steps by one counts trips.
     if (lanes) return counter > 1 ? counter : *lanes;
-    if (bytes_by_stride.empty()) return widest;  // the data decide the step, as in a string search
+    // Where nothing counts the trips, the data decide the step, as in a string search.
+    if (bytes_by_stride.empty())
+      return widest == 1 && evolution_.hasLoopInvariantBackedgeTakenCount(&loop_) ? counter : widest;
     // The step down a column says nothing of elements.
     const bool gapless =
         llvm::any_of(bytes_by_stride, [](const auto& stream) { return stream.first <= stream.second; });
@@ -110,22 +113,53 @@ class StepFinder {
   unsigned vscale_;
 };
 
+/// Its counter or pointer starts where another path left off.
+bool resumes(const llvm::Loop& loop, const llvm::Loop& earlier, llvm::ScalarEvolution& evolution,
+             const llvm::DominatorTree& dominators) {
+  const llvm::BasicBlock* entry = loop.getLoopPredecessor();
+  if (entry == nullptr || loop.getParentLoop() != earlier.getParentLoop()) return false;
+  return llvm::any_of(loop.getHeader()->phis(), [&](llvm::PHINode& phi) {
+    if (!evolution.isSCEVable(phi.getType())) return false;
+    const auto* moving = llvm::dyn_cast<llvm::SCEVAddRecExpr>(evolution.getSCEV(&phi));
+    return moving != nullptr && llvm::SCEVExprContains(moving->getStart(), [&](const llvm::SCEV* term) {
+             const auto* unknown = llvm::dyn_cast<llvm::SCEVUnknown>(term);
+             const auto* merge = unknown ? llvm::dyn_cast<llvm::PHINode>(unknown->getValue()) : nullptr;
+             return merge != nullptr && !dominators.dominates(merge, earlier.getHeader());
+           });
+  });
+}
+
 }  // namespace
 
-std::map<const llvm::BasicBlock*, unsigned> source_steps(llvm::Function& function, const Target& target) {
+WrittenLoops written_loops(llvm::Function& function, const Target& target) {
   // Analyses of our own, so that the optimiser's caches are as they would be without us.
   const llvm::TargetLibraryInfoImpl library(function.getParent()->getTargetTriple());
   llvm::TargetLibraryInfo calls(library);
   llvm::AssumptionCache assumptions(function);
   llvm::DominatorTree dominators(function);
-  llvm::LoopInfo loops(dominators);
-  llvm::ScalarEvolution evolution(function, calls, assumptions, dominators, loops);
-  std::map<const llvm::BasicBlock*, unsigned> steps;
-  for (llvm::Loop* loop : loops.getLoopsInPreorder()) {
-    if (loop->isInnermost())
-      steps[loop->getHeader()] = StepFinder(*loop, evolution, target.vector_bits / 128).elements();
+  llvm::LoopInfo nest(dominators);
+  llvm::ScalarEvolution evolution(function, calls, assumptions, dominators, nest);
+
+  const auto loops = nest.getLoopsInPreorder();
+  std::set<const llvm::DILocation*> outer_statements;
+  for (const llvm::Loop* loop : loops) {
+    if (!loop->isInnermost() && loop->getStartLoc()) outer_statements.insert(loop->getStartLoc().get());
   }
-  return steps;
+  WrittenLoops written;
+  const llvm::Loop* previous = nullptr;
+  for (llvm::Loop* loop : loops) {
+    if (!loop->isInnermost()) continue;
+    WrittenLoop& found = written[loop->getHeader()];
+    found = {StepFinder(*loop, evolution, target.vector_bits / 128).elements(),
+             outer_statements.contains(loop->getStartLoc().get())};
+    if (previous != nullptr && resumes(*loop, *previous, evolution, dominators)) {
+      WrittenLoop& before = written[previous->getHeader()];
+      before.incidental |= before.step < found.step;
+      found.incidental |= found.step < before.step;
+    }
+    previous = loop;
+  }
+  return written;
 }
 
 }  // namespace portent
