@@ -82,7 +82,8 @@ TEST_F(Limits, Workloads) {
   expect_limit("k.yaml", workload + "1 << 40}}", "k.yaml:4: the count of 'p'");
   expect_limit("k.yaml", workload + "1}}\ncalls: 100000\nwarm_up: 100\nlimits: {instructions: 1000}",
                "limit of 1000 instructions");
-  expect_limit("k.yaml", workload + "1}}\nlimits: {instructions: 1000000000000, seconds: 1}", "limit of 1 s");
+  write("k.c", "#include <unistd.h>\nvoid f(void) { pause(); }");
+  expect_limit("k.yaml", "{sources: k.c, function: f, limits: {seconds: 1}}", "limit of 1 s");
 }
 
 TEST_F(Limits, Variants) {
