@@ -92,7 +92,7 @@ TEST_F(Limits, Variants) {
       "more than 4096 variants");
 }
 
-#ifndef __SANITIZE_ADDRESS__  // whose allocator ends the program rather than fail
+#ifndef __SANITIZE_ADDRESS__  // these run into the cap
 TEST_F(Limits, AMacroArgumentThatGrows) {
   expect_limit("k.s", levels(18, ".macro m{0} a\nm{1} " + times(8, "\\a") + "\n.endm\n") + "m0 xxxxxxxx\n",
                "k.s:55: the assembler ran out of memory");
