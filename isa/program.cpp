@@ -34,7 +34,9 @@ std::vector<std::string> include_directories_in(std::span<const std::string> fla
 bool is_object(const std::filesystem::path& path) {
   using Magic = llvm::file_magic;
   Magic magic;
-  if (std::filesystem::is_regular_file(path)) llvm::identify_magic(path.string(), magic);
+  // A file that cannot be read is reported when it is opened.
+  if (!std::filesystem::is_regular_file(path) || llvm::identify_magic(path.string(), magic))
+    magic = Magic::unknown;
   const auto refuse_if = [&](bool holds, const std::string& message) {
     if (holds) throw Error({path.string()}, message);
   };
