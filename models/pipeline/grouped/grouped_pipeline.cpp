@@ -67,7 +67,10 @@ class GroupedPipeline final : public Pipeline {
     const GroupSpan span = enter_group(sided.demand, place);
     const std::size_t side = (span.first - 1) & last_side_;
     out_of_order::Plan& plan = sided.on_side[side];
-    if (plan.plain) {
+    if (plan.lean) {
+      step({.op = op, .plan = plan, .number = ++number_, .event = event, .plain = true, .lean = true}, span,
+           place);
+    } else if (plan.plain) {
       step({.op = op, .plan = plan, .number = ++number_, .event = event, .plain = true}, span, place);
     } else {
       step({.op = op, .plan = plan, .number = ++number_, .event = event}, span, place);

@@ -21,6 +21,7 @@ class Origin {
               field(resource, resource_shift)) {}
 
   Cause cause() const { return static_cast<Cause>(bits_ >> cause_shift); }
+  std::uint8_t resource() const { return static_cast<std::uint8_t>(bits_ >> resource_shift); }
 
   /// The same stage of the same instruction, for another reason.
   Origin because(Cause cause, std::uint8_t resource = 0) const {
@@ -32,7 +33,7 @@ class Origin {
 
   Stamp stamp(Cycle cycle, Sequence self) const {
     return {cycle, self - static_cast<Sequence>(bits_), static_cast<Stage>(bits_ >> from_shift), cause(),
-            static_cast<std::uint8_t>(bits_ >> resource_shift)};
+            resource()};
   }
 
  private:

@@ -60,26 +60,30 @@ class InOrderPipeline final : public Pipeline {
   [[gnu::always_inline]] void step(const Executed& op, Event* event) {
     const TimedInstruction& timed =
         timed_.get(*op.instruction, [&](const Instruction& first) { return TimedInstruction(first, core_); });
-    if (timed.ordinary) [[likely]] {
-      step<true>(op, timed, event);
+    if (timed.plain) {
+      const TimedInstruction::Claim only = timed.only_claim();
+      step<true>(op, timed, {&only, 1}, event);
+    } else if (timed.ordinary) [[likely]] {
+      step<true>(op, timed, timed.claims, event);
     } else {
-      step<false>(op, timed, event);
+      step<false>(op, timed, timed.claims, event);
     }
     ++self_;
   }
 
   template <bool ordinary>
-  [[gnu::always_inline]] void step(const Executed& op, const TimedInstruction& timed, Event* event) {
+  [[gnu::always_inline]] void step(const Executed& op, const TimedInstruction& timed, Pipes::Claims claims,
+                                   Event* event) {
     const bool implied = !ordinary && branches_.implied(*op.instruction);
     const Edge fetched = fetch_.deliver(*op.instruction, implied, self_, slots_.last());
     Edge dispatched = dispatch<ordinary>(timed, fetched, implied);
     const Cycle operands = scoreboard_.operands_ready(timed);
-    Edge issued = issue(op, timed, dispatched, operands);
+    Edge issued = issue(op, timed, claims, dispatched, operands);
     if (op.access_count != 0) access_memory(op, timed, dispatched, issued);
     const Cycle stage = std::max<Cycle>(operands - issued.cycle, timed.traits.earliest_stage);
     const unsigned slot = slots_.take(timed, issued.cycle, self_);
     if (!ordinary && timed.issue_cycles > 1) slots_.block(timed);
-    pipes_.take(timed, issued.cycle, self_, event != nullptr ? event->port_uses.data() : nullptr);
+    pipes_.take(claims, issued.cycle, self_, event != nullptr ? event->port_uses.data() : nullptr);
     overlap_.note(timed, issued.cycle);
     const Edge completed = complete(timed, issued.cycle, stage, event != nullptr);
     const bool mispredicted = !ordinary && steer(op, timed, stage, implied);
@@ -112,10 +116,10 @@ class InOrderPipeline final : public Pipeline {
     return dispatched;
   }
 
-  [[gnu::always_inline]] Edge issue(const Executed& op, const TimedInstruction& timed, const Edge& dispatched,
-                                    Cycle operands) const {
+  [[gnu::always_inline]] Edge issue(const Executed& op, const TimedInstruction& timed, Pipes::Claims claims,
+                                    const Edge& dispatched, Cycle operands) const {
     Edge issued{dispatched.cycle, {self_, Stage::dispatched, Cause::flow}};
-    pipes_.wait(timed, issued);
+    pipes_.wait(claims, issued);
     if (overlap_.excludes(timed)) issued.wait_for(pipes_.idle(overlap_.vector_pipes()));
     if (const Cycle in_time = operands - timed.traits.latest_stage; in_time > issued.cycle) {
       issued = {in_time, scoreboard_.last_operand(timed, operands)};

@@ -13,16 +13,19 @@ class IssueSlots {
   /// The first cycle with room for it. An instruction that takes no slot can always join the last.
   Edge next_free(const TimedInstruction& timed) const {
     if (timed.slots == 0) return last_;
-    if (used_ + timed.slots > width_) return following_;
+    if (used_ + timed.slots > width_) return following();
     if (!closed_ && timed.traits.position != InOrderTraits::Position::first) return last_;
-    return {following_.cycle, following_.origin.because(Cause::decode_group)};
+    return {last_.cycle + 1, last_.origin.because(Cause::decode_group)};
   }
 
   /// The first cycle that holds no instruction yet.
-  const Edge& following() const { return following_; }
+  Edge following() const {
+    const bool held = last_.origin.cause() != Cause::flow;
+    return {last_.cycle + 1, held ? last_.origin : last_.origin.because(Cause::dispatch_width)};
+  }
 
   /// The last cycle that the latest instruction spent in the issue stage.
-  const Edge& last() const { return last_; }
+  Edge last() const { return last_; }
 
   /// Returns its position in the cycle.
   unsigned take(const TimedInstruction& timed, Cycle cycle, Sequence self) {
@@ -33,7 +36,6 @@ class IssueSlots {
     used_ += timed.slots;
     closed_ |= timed.traits.position == InOrderTraits::Position::last;
     last_ = {cycle, {self, Stage::issued, Cause::flow}};
-    following_ = {cycle + 1, {self, Stage::issued, Cause::dispatch_width}};
     return count_++;
   }
 
@@ -41,14 +43,12 @@ class IssueSlots {
   void block(const TimedInstruction& timed) {
     if (!timed.claims.empty()) last_.origin = last_.origin.because(Cause::port, timed.claims.front().port);
     last_.cycle += timed.issue_cycles - 1;
-    following_ = last_.plus(1);
     count_ = 0;
   }
 
   /// Nothing more issues before `edge`.
   void hold_until(const Edge& edge) {
     last_ = edge;
-    following_ = edge.plus(1);
     used_ = width_;
     count_ = 0;
   }
@@ -56,7 +56,6 @@ class IssueSlots {
  private:
   unsigned width_;
   Edge last_;
-  Edge following_;
   unsigned used_ = 0;
   unsigned count_ = 0;
   bool closed_ = false;

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <utility>
 
 #include "models/pipeline/counters.h"
@@ -17,11 +18,13 @@ namespace portent::in_order {
 /// A vector instruction holds its pipe for two ticks but the issue stage for one: that is the overlap.
 class Pipes {
  public:
+  using Claims = std::span<const TimedInstruction::Claim>;
+
   /// Puts `issue` off until every micro-op has a port. One that was held for several cycles is named even
   /// when it ties with the issue width.
-  [[gnu::always_inline]] void wait(const TimedInstruction& timed, Edge& issue) const {
-    for (const TimedInstruction::Claim& claim : timed.claims) {
-      const unsigned port = claim.fixed ? claim.port : soonest(claim, issue.cycle + claim.delay);
+  [[gnu::always_inline]] void wait(Claims claims, Edge& issue) const {
+    for (const TimedInstruction::Claim& claim : claims) {
+      const unsigned port = choose(claim, issue.cycle + claim.delay).last;
       const Cycle ready = ports_[port].free - claim.delay;
       if (ready < issue.cycle) continue;
       if (ready > issue.cycle || (ports_[port].held && issue.origin.cause() != Cause::port))
@@ -37,23 +40,23 @@ class Pipes {
   }
 
   /// Takes the first free choice of each micro-op. `uses` may be null.
-  [[gnu::always_inline]] void take(const TimedInstruction& timed, Cycle issue, Sequence self, PortUse* uses) {
-    for (const TimedInstruction::Claim& claim : timed.claims) {
-      Cycle start = issue + claim.delay;
-      const auto occupy = [&](Port& port) {
-        port = {start + claim.hold, port.busy + claim.hold, self, claim.hold > 1};
+  [[gnu::always_inline]] void take(Claims claims, Cycle issue, Sequence self, PortUse* uses) {
+    for (const TimedInstruction::Claim& claim : claims) {
+      const Choice choice = choose(claim, issue + claim.delay);
+      // An earlier micro-op of the same instruction may have the port.
+      const Cycle start = std::max(issue + claim.delay, ports_[choice.last].free);
+      const auto occupy = [&](unsigned port) {
+        ports_[port] = {start + claim.hold, ports_[port].busy + claim.hold, self, claim.hold > 1};
       };
-      PortMask taken = claim.choices.front();
-      if (claim.fixed) {
-        // An earlier micro-op of the same instruction may have the port.
-        start = std::max(start, ports_[claim.port].free);
-        occupy(ports_[claim.port]);
+      if (claim.form == Form::both) {
+        occupy(claim.port);
+        occupy(claim.other);
+      } else if (claim.form == Form::any) [[unlikely]] {
+        for (PortMask rest = choice.ports; rest != 0; rest &= rest - 1) occupy(std::countr_zero(rest));
       } else {
-        taken = choose(claim, start);
-        start = std::max(start, ports_[last_free(taken)].free);
-        for (PortMask rest = taken; rest != 0; rest &= rest - 1) occupy(ports_[std::countr_zero(rest)]);
+        occupy(choice.last);
       }
-      if (uses != nullptr) *uses++ = {start, taken, claim.hold};
+      if (uses != nullptr) *uses++ = {start, choice.ports, claim.hold};
     }
   }
 
@@ -64,6 +67,8 @@ class Pipes {
   }
 
  private:
+  using Form = TimedInstruction::Claim::Form;
+
   struct Port {
     Cycle free = long_ago;
     std::uint64_t busy = 0;
@@ -80,13 +85,28 @@ class Pipes {
     return last;
   }
 
+  struct Choice {
+    PortMask ports = 0;
+    unsigned last = 0;  ///< the one of them that is free last
+  };
+
   /// The first choice that is free at `start`, or else the one that is free first.
-  PortMask choose(const TimedInstruction::Claim& claim, Cycle start) const {
-    PortMask best = claim.choices.front();
-    if (claim.choices.size() == 1) return best;
+  [[gnu::always_inline]] Choice choose(const TimedInstruction::Claim& claim, Cycle start) const {
+    const auto only = [](unsigned port) { return Choice{PortMask{1} << port, port}; };
+    if (claim.form == Form::one) return only(claim.port);
+    const Cycle first = ports_[claim.port].free;
+    const Cycle second = ports_[claim.other].free;
+    if (claim.form == Form::both) return {claim.choices.front(), second > first ? claim.other : claim.port};
+    if (claim.form == Form::either) return only(first <= std::max(start, second) ? claim.port : claim.other);
+    return search(claim, start);
+  }
+
+  [[gnu::noinline]] Choice search(const TimedInstruction::Claim& claim, Cycle start) const {
+    Choice best;
     Cycle earliest = std::numeric_limits<Cycle>::max();
-    for (const PortMask choice : claim.choices) {
-      const Cycle free = ports_[last_free(choice)].free;
+    for (const PortMask ports : claim.choices) {
+      const Choice choice{ports, last_free(ports)};
+      const Cycle free = ports_[choice.last].free;
       if (free <= start) return choice;
       if (free < earliest) {
         earliest = free;
@@ -94,10 +114,6 @@ class Pipes {
       }
     }
     return best;
-  }
-
-  unsigned soonest(const TimedInstruction::Claim& claim, Cycle start) const {
-    return last_free(choose(claim, start));
   }
 
   Origin blame(unsigned port) const {

@@ -29,8 +29,7 @@ class Scoreboard {
   Origin last_operand(const TimedInstruction& timed, Cycle ready) const {
     for (const TimedInstruction::Read& read : timed.reads) {
       for (unsigned id = read.id; id < end_of(read); ++id) {
-        const Value& value = values_[id];
-        if (arrival(read, id) == ready) return {value.producer, value.from, Cause::operand, RegisterId(id)};
+        if (arrival(read, id) == ready) return values_[id].origin.because(Cause::operand, id);
       }
     }
     return {};
@@ -40,30 +39,22 @@ class Scoreboard {
   void write(const TimedInstruction& timed, Cycle start, Sequence self, Stage from) {
     split_ = (split_ & ~timed.quads_filled) | timed.quads_split;
     for (const TimedInstruction::Write& write : timed.writes) {
-      const Value value{start + write.latency, self, write.region, from};
+      const Edge value{start + write.latency, {self, from, Cause::operand, write.region}};
       values_[write.id] = value;
       if (write.quad) std::fill_n(&values_[write.id + 1], quad_units - 1, value);
     }
   }
 
  private:
-  struct Value {
-    Cycle ready = long_ago;
-    Sequence producer = 0;
-    std::uint8_t region = 0;
-    Stage from = Stage::issued;
-    std::uint16_t padding = 0;  ///< so that a copy is two whole words
-  };
-
   static unsigned end_of(const TimedInstruction::Read& read) {
     return read.id + (read.quad ? quad_units : 1);
   }
 
   Cycle arrival(const TimedInstruction::Read& read, unsigned id) const {
-    return values_[id].ready + read.delay[values_[id].region];
+    return values_[id].cycle + read.delay[values_[id].origin.resource()];
   }
 
-  std::array<Value, max_registers> values_{};
+  std::array<Edge, max_registers> values_{};  ///< the resource is the forwarding region
   QuadMask split_ = 0;
 };
 

@@ -47,6 +47,20 @@ void for_each_register(std::span<const RegisterUse> uses, const Visit& visit) {
   }
 }
 
+TimedInstruction::Claim claim_of(const MicroOp& micro_op, std::span<const PortMask> choices) {
+  using Form = TimedInstruction::Claim::Form;
+  const int first = std::popcount(choices.front());
+  Form form = Form::any;
+  if (choices.size() == 1 && first <= 2) form = first == 1 ? Form::one : Form::both;
+  if (choices.size() == 2 && first == 1 && std::has_single_bit(choices.back())) form = Form::either;
+  return {choices,
+          form,
+          static_cast<std::uint8_t>(std::countr_zero(choices.front())),
+          static_cast<std::uint8_t>(std::bit_width(choices.back()) - 1),
+          micro_op.delay,
+          micro_op.hold};
+}
+
 }  // namespace
 
 TimedInstruction::TimedInstruction(const Instruction& instruction, const CoreDescription& core)
@@ -58,7 +72,6 @@ TimedInstruction::TimedInstruction(const Instruction& instruction, const CoreDes
   slots = timing.slots;
   issue_cycles = std::max(1U, (timing.slots + core.dispatch_width - 1) / core.dispatch_width);
   micro_ops = timing.micro_ops.size();
-  ordinary = instruction.control == ControlFlow::none && !serializing && issue_cycles == 1;
 
   if (!timing.rule->breaks_dependence) {
     for_each_register(instruction.reads, [&](const RegisterUse& use, bool quad) {
@@ -79,12 +92,11 @@ TimedInstruction::TimedInstruction(const Instruction& instruction, const CoreDes
   });
   port_cycles = issue_cycles;
   for (const MicroOp& micro_op : timing.micro_ops) {
-    const std::vector<PortMask>& choices = core.port_groups[micro_op.group].choices;
-    claims.push_back({choices, static_cast<std::uint8_t>(std::countr_zero(choices.front())),
-                      choices.size() == 1 && std::has_single_bit(choices.front()), micro_op.delay,
-                      micro_op.hold});
+    claims.push_back(claim_of(micro_op, core.port_groups[micro_op.group].choices));
     port_cycles = std::max<unsigned>(port_cycles, micro_op.delay + micro_op.hold);
   }
+  ordinary = instruction.control == ControlFlow::none && !serializing && issue_cycles == 1;
+  plain = ordinary && claims.size() == 1 && claims[0].form == Claim::Form::one && claims[0].delay == 0;
 }
 
 }  // namespace portent::in_order

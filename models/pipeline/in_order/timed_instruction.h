@@ -34,14 +34,24 @@ struct TimedInstruction {
     bool quad = false;
   };
   struct Claim {
+    /// What it needs of `port` and `other`. Only the last form reads `choices`.
+    enum class Form : std::uint8_t { one, either, both, any };
+
     std::span<const PortMask> choices;
-    std::uint8_t port = 0;  ///< the lowest of the first choice
-    bool fixed = false;     ///< that port is all that it can use
+    Form form = Form::any;
+    std::uint8_t port = 0;   ///< the lowest of the first choice
+    std::uint8_t other = 0;  ///< the highest of the last
     std::uint16_t delay = 0;
     std::uint16_t hold = 1;
   };
 
   TimedInstruction(const Instruction& instruction, const CoreDescription& core);
+
+  /// Of a plain instruction, with its constants in view of the compiler.
+  Claim only_claim() const {
+    const Claim& claim = claims.front();
+    return {.form = Claim::Form::one, .port = claim.port, .hold = claim.hold};
+  }
 
   InOrderTraits traits;
   std::vector<Read> reads;
@@ -59,6 +69,7 @@ struct TimedInstruction {
   Kind kind = Kind::scalar;
   bool serializing = false;
   bool ordinary = true;  ///< it does not branch, serialize or block issue
+  bool plain = false;    ///< ordinary, with one micro-op for one port
   Timing timing;
 };
 

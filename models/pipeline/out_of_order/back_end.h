@@ -48,7 +48,7 @@ class BackEnd {
   Stamp execute(const Flight& flight, Cycle dispatched, Cycle issued) {
     const Plan& plan = flight.plan;
     Progress progress{.start = {issued, 0, Stage::issued, Cause::latency}, .writeback = issued};
-    if (flight.op.access_count != 0 && flight.op.instruction->loads) {
+    if (!flight.lean && flight.op.access_count != 0 && flight.op.instruction->loads) {
       account(flight, memory_.load(flight.op, plan, flight.number, issued), issued, progress);
     }
     const Cycle loaded = progress.start.cycle;
@@ -193,9 +193,7 @@ class BackEnd {
   }
 
   void publish(const Flight& flight, Cycle issued, const Progress& progress) {
-    const Plan& plan = flight.plan;
-
-    for (const PlannedWrite& write : plan.writes) {
+    for (const PlannedWrite& write : flight.writes()) {
       Scoreboard::Value value{progress.start.cycle + write.latency,
                               flight.number,
                               write.region,

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "models/pipeline/event.h"
 #include "models/pipeline/out_of_order/plan.h"
@@ -20,11 +21,16 @@ struct Flight {
   bool fused = false;  ///< with the instruction before it
   Event* event = nullptr;
   bool plain = false;  ///< Plan::plain, where it is a constant that the compiler can fold
+  bool lean = false;   ///< Plan::lean, likewise
 
   /// A condition that never holds for a plain instruction.
   bool rarely(bool condition) const { return !plain && condition; }
 
   std::size_t micro_op_count() const { return plain ? 1 : plan.micro_ops.size(); }
+
+  std::span<const PlannedWrite> writes() const { return {plan.writes.data(), lean ? 1 : plan.writes.size()}; }
+  std::span<const Claim> claims() const { return {plan.claims.data(), lean ? 1 : plan.claims.size()}; }
+  unsigned entries(const Claim& claim) const { return lean ? 1 : claim.entries; }
 
   PlannedMicroOp micro_op(std::size_t index) const {
     const PlannedMicroOp& planned = plan.micro_ops[index];

@@ -62,6 +62,10 @@ class OutOfOrderPipeline final : public Pipeline {
     Plan& plan = plans_.get(*op.instruction, [&](const Instruction& first) { return planner_.plan(first); });
     Flight flight{.op = op, .plan = plan, .number = ++number_, .event = event};
     const unsigned fusions = opens_fusions_ & plan.timing.fuses_second;
+    if (plan.lean && fusions == 0) {
+      step({.op = op, .plan = plan, .number = flight.number, .event = event, .plain = true, .lean = true});
+      return;
+    }
     if (plan.plain && fusions == 0) {
       step({.op = op, .plan = plan, .number = flight.number, .event = event, .plain = true});
       return;

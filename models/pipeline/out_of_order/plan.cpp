@@ -113,6 +113,8 @@ Plan Planner::plan(const Instruction& instruction) {
   plan_dispatch(plan);
   plan_memory(instruction, plan);
   plan.plain = !instruction.stores && is_plain(plan);
+  plan.lean = plan.plain && !instruction.loads && plan.writes.size() == 1 && plan.claims.size() == 1 &&
+              plan.claims[0].entries == 1;
   return plan;
 }
 

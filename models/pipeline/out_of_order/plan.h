@@ -66,6 +66,7 @@ struct Plan {
   unsigned power = 0;  ///< its share of a cycle's budget; see PowerGovernor
   /// One simple micro-op and none of the rarer needs. Most instructions are, and get a shorter step.
   bool plain = false;
+  bool lean = false;  ///< plain, with no load, and one result in one rename register: shorter still
   bool serializing = false;
   bool same_pipe_forwarding = false;
   bool is_branch = false;

@@ -63,21 +63,22 @@ class Windows {
   explicit Windows(const OutOfOrderStructure& structure);
 
   Stamp wait_for_room(const Flight& flight, Stamp earliest) const {
-    for (const Claim& claim : flight.plan.claims) {
-      defer(earliest, windows_[claim.window].room(flight.number, claim.entries));
+    for (const Claim& claim : flight.claims()) {
+      defer(earliest, windows_[claim.window].room(flight.number, flight.entries(claim)));
     }
     return earliest;
   }
 
   void hold(const Flight& flight, Cycle dispatched, Cycle retired) {
-    for (const Claim& claim : flight.plan.claims) {
+    for (const Claim& claim : flight.claims()) {
       Window& window = windows_[claim.window];
-      if (claim.window < register_file_count) {
-        window.count(claim.entries, dispatched, retired);
+      const unsigned entries = flight.entries(claim);
+      if (flight.lean || claim.window < register_file_count) {
+        window.count(entries, dispatched, retired);
         if (flight.event != nullptr)
-          flight.event->renamed_bits[claim.window] = claim.entries * entry_bits_[claim.window];
+          flight.event->renamed_bits[claim.window] = entries * entry_bits_[claim.window];
       }
-      window.hold(flight.number, claim.entries, retired);
+      window.hold(flight.number, entries, retired);
     }
   }
 
