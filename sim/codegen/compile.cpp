@@ -95,18 +95,18 @@ Compiled compile(const SourceModule& source, const CoreDescription& core, const 
     BackEndHooks hooks = options.hooks != nullptr ? *options.hooks : BackEndHooks{};
     Scheduling scheduling(core, decisions, scope);
     scheduling.install(hooks);
-    const MachineCode code = decisions.pipeline == Pipelining::off
-                                 ? run_back_end(module, core.target, hooks)
-                                 : pipeline_loops(module, core, decisions, hooks, records);
+    MachineCode code = decisions.pipeline == Pipelining::off
+                           ? run_back_end(module, core.target, hooks)
+                           : pipeline_loops(module, core, decisions, hooks, records);
 
     scheduling.report(records);
 
-    compiled = assemble_module(module, core.target, code, scope.function);
-    for (EmittedLoop& loop : compiled.loops) {
-      const WrittenLoop& written = optimised.loops.at(loop.source.id - 1).written;
-      loop.elements_per_iteration *= written.step;
-      loop.incidental = written.incidental;
+    for (TaggedLoop& tagged : code.loops) {
+      const WrittenLoop& written = optimised.loops.at(tagged.loop.source.id - 1).written;
+      tagged.loop.elements_per_iteration *= written.step;
+      tagged.loop.incidental = written.incidental;
     }
+    compiled = assemble_module(module, core.target, code, scope.function);
     compiled.decisions = decision_log(decisions, records, optimised.loops, code.loops);
     if (options.keep_ir) compiled.ir = to_text(module);
   });

@@ -54,7 +54,6 @@ DecisionRecord steering_record(const std::string& name, Judge judge, const Decis
     loop.tail_predicated = std::ranges::any_of(emitted, [&](const TaggedLoop& other) {
       return other.tag.source == tagged.tag.source && other.tag.tail_predicated;
     });
-    loop.elements_per_iteration *= steered[loop.source.id - 1].written.step;
     const Outcome outcome = judge(decisions, steered[loop.source.id - 1], loop);
     const std::string why = outcome.as_asked
                                 ? fmt::format("{} element{} an iteration", loop.elements_per_iteration,

@@ -36,8 +36,6 @@ std::string Standing::label(const Result& result) const {
   return several_cores_ && !named ? result.name + " on " + result.core : result.name;
 }
 
-std::string repeat_name(const Result& result) { return result.mode == Mode::loop ? "iteration" : "call"; }
-
 bool all_applied(const Result& result) {
   return std::ranges::all_of(result.decisions, &DecisionRecord::applied);
 }

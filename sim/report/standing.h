@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sim/report/report.h"
+#include "sim/search/variants.h"
 
 namespace portent {
 
@@ -37,9 +38,6 @@ class Standing {
   std::string unit_ = "element";
   const Result* reference_ = nullptr;
 };
-
-/// "iteration" or "call".
-std::string repeat_name(const Result& result);
 
 /// No decision that was asked for was declined.
 bool all_applied(const Result& result);

@@ -46,6 +46,8 @@ std::vector<std::string> settings_of(const Decisions& decisions) {
   return settings;
 }
 
+std::string repeat_name(const Result& result) { return result.mode == Mode::loop ? "iteration" : "call"; }
+
 bool has_failed(const Result& result) { return result.verified == Verified::failed; }
 
 }  // namespace portent

@@ -23,6 +23,9 @@ std::vector<std::vector<Result>> measure_variants(std::span<const Variant> varia
 /// "NAME=VALUE" for each decision that was asked for, in the order of decision_table().
 std::vector<std::string> settings_of(const Decisions& decisions);
 
+/// "iteration" or "call".
+std::string repeat_name(const Result& result);
+
 bool has_failed(const Result& result);
 
 }  // namespace portent

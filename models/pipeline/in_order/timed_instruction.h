@@ -34,7 +34,7 @@ struct TimedInstruction {
     bool quad = false;
   };
   struct Claim {
-    /// What it needs of `port` and `other`. Only the last form reads `choices`.
+    /// What it needs of `port` and `other`. Only the last form searches `choices`.
     enum class Form : std::uint8_t { one, either, both, any };
 
     std::span<const PortMask> choices;

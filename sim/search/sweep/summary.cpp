@@ -94,8 +94,7 @@ std::optional<double> SweepRow::change_percent() const {
 
 std::string cost_unit(const Result& result) {
   if (!result.simulated()) return {};
-  if (result.elements) return "element";
-  return result.mode == Mode::loop ? "iteration" : "call";
+  return result.elements ? "element" : repeat_name(result);
 }
 
 SweepSummary summarise_sweep(std::vector<SweepRow> rows, const SweepBaseline* baseline) {
