@@ -125,7 +125,9 @@ sc_core::sc_time CoreModule::time_from_now(Cycle cycle) const {
 
 OuterMemory::Reply CoreModule::access(Request request, std::uint64_t address, unsigned bytes, Cycle when) {
   if (payload_bytes_.size() < bytes) payload_bytes_.resize(bytes);
-  payload_.set_command(request == Request::store ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
+  // A trace holds no values, so a write would carry nonsense. Disabling its bytes is no remedy: a target may
+  // refuse byte enables, and many never look at them.
+  payload_.set_read();
   payload_.set_address(address);
   payload_.set_data_ptr(payload_bytes_.data());
   payload_.set_data_length(bytes);
@@ -134,6 +136,7 @@ OuterMemory::Reply CoreModule::access(Request request, std::uint64_t address, un
   payload_.set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   AccessExtension& extension = *payload_.get_extension<AccessExtension>();
   extension.fetch = request == Request::fetch;
+  extension.store = request == Request::store;
   extension.level = 0;
 
   // Only the time that the target adds counts, as a request may be dated before SystemC's present.

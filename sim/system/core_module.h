@@ -18,7 +18,8 @@ namespace portent {
 
 /// Rides on the core's transactions. A platform's targets may ignore it.
 struct AccessExtension : tlm::tlm_extension<AccessExtension> {
-  bool fetch = false;      ///< instructions, not data
+  bool fetch = false;  ///< instructions, not data
+  bool store = false;  ///< the read stands for a store that passes no cache, and should be timed as a write
   std::uint8_t level = 0;  ///< set by a target: which of the description's outer levels answered
 
   tlm::tlm_extension_base* clone() const override { return new AccessExtension(*this); }
@@ -29,7 +30,7 @@ struct AccessExtension : tlm::tlm_extension<AccessExtension> {
 
 /// A core that runs one trace, loosely timed. L1 and TCM are inside; every other access leaves through
 /// `socket`, and a target answers by adding to the delay. Requests come out of time order, so a target
-/// should not wait(). Only timing is modelled: the bytes of a transaction mean nothing.
+/// should not wait(). Only timing is modelled, so every transaction is a read, whose bytes are dropped.
 class CoreModule : public sc_core::sc_module, private OuterMemory {
  public:
   tlm_utils::simple_initiator_socket<CoreModule> socket;

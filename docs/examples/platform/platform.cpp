@@ -15,6 +15,7 @@
 #include <set>
 #include <systemc>
 #include <tlm>
+#include <unordered_map>
 
 #include "models/description/load.h"
 #include "sim/execute/executed_trace.h"
@@ -26,7 +27,7 @@ using sc_core::sc_time;
 
 sc_time cycles(double count) { return {count, sc_core::SC_NS}; }
 
-/// Serves one request in each slot of four cycles, and answers 40 cycles later.
+/// Holds what is written to it. Serves one request in each slot of four cycles, and answers 40 cycles later.
 class SharedMemory : public sc_core::sc_module {
  public:
   tlm_utils::multi_passthrough_target_socket<SharedMemory> socket{"socket"};
@@ -45,9 +46,23 @@ class SharedMemory : public sc_core::sc_module {
     std::uint64_t slot = wanted;
     while (!booked_.insert(slot).second) ++slot;
     delay += slot_ * static_cast<double>(slot - wanted) + cycles(40);
+    move_bytes(payload);
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
   }
 
+  // The core only ever reads, even for a store, so the engine's bytes stay as it wrote them.
+  void move_bytes(const tlm::tlm_generic_payload& payload) {
+    for (unsigned index = 0; index < payload.get_data_length(); ++index) {
+      const std::uint64_t address = payload.get_address() + index;
+      unsigned char& held = pages_[address / page_bytes][address % page_bytes];
+      unsigned char& carried = payload.get_data_ptr()[index];
+      payload.is_write() ? held = carried : carried = held;
+    }
+  }
+
+  static constexpr std::uint64_t page_bytes = 4096;
+
+  std::unordered_map<std::uint64_t, std::array<unsigned char, page_bytes>> pages_;
   sc_time slot_ = cycles(4);
   std::set<std::uint64_t> booked_;
 };

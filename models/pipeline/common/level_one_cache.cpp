@@ -46,6 +46,8 @@ const LevelOneCache::Line& LevelOneCache::touch(OuterMemory::Request request, st
 OuterMemory::Reply LevelOneCache::refill(OuterMemory::Request request, std::uint64_t number, Cycle when) {
   ++refills_;
   Cycle& buffer = *std::ranges::min_element(miss_buffers_);
+  // A store that misses reads its line too.
+  if (request == OuterMemory::Request::store) request = OuterMemory::Request::load;
   const OuterMemory::Reply reply =
       memory_.access(request, number << line_shift_, shape_.line_bytes, std::max(when, buffer));
   buffer = reply.ready;
