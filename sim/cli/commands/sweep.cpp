@@ -27,17 +27,18 @@ class SweepCommand final : public Subcommand {
     flags.add("--baseline", baseline_, "DIR", "An earlier sweep, or its summary.json; a regression fails");
     flags.add("--threshold", threshold_, "PERCENT", "How much slower than the baseline a result may be (1)");
     flags.add("--strict", strict_, "Also fail if one of the baseline's results is gone");
-    flags.add("--slurm", options_.slurm, "Run the jobs as a Slurm array");
+    flags.add("--slurm", options_.slurm, "Run the jobs as a Slurm array, which --jobs throttles");
     flags.add("--sbatch", options_.sbatch_options, "OPTION",
               "An option for sbatch: --sbatch=--partition=long");
-    flags.add("--task", task_, 0, max_slurm_tasks - 1, "Be one task of a Slurm array; --slurm passes this");
+    flags.add("--task", task_, 0, max_sweep_jobs - 1, "Be one task of a Slurm array; --slurm passes this");
+    flags.add("--tasks", tasks_, 1, max_sweep_jobs, "How many tasks that array has");
     output_.declare_format(flags);
     jobs_.declare(flags);
   }
 
   ExitStatus run() override {
     if (task_) {
-      run_slurm_task(plan_, *task_, SweepFolder(folder_));
+      run_slurm_task(plan_, *task_, tasks_.value_or(usual_slurm_tasks), SweepFolder(folder_));
       return ExitStatus::done;
     }
     const Format format = output_.format();
@@ -86,6 +87,7 @@ class SweepCommand final : public Subcommand {
   std::optional<double> threshold_;
   bool strict_ = false;
   std::optional<std::uint64_t> task_;
+  std::optional<std::uint64_t> tasks_;
   SweepOptions options_;
   OutputOptions output_;
   JobOptions jobs_;

@@ -77,10 +77,7 @@ void add_rows(const SweepJob& job, std::vector<Result> results, std::vector<Swee
 SweepSummary run_sweep(std::span<const SweepJob> jobs, const SweepFolder& folder,
                        const SweepOptions& options) {
   if (options.slurm) {
-    const SlurmArray array(folder, options.sbatch_options);
-    array.wait();
-    array.submit(unfinished(jobs, folder));
-    array.wait();
+    SlurmArray(folder, options.sbatch_options, options.jobs).run([&] { return unfinished(jobs, folder); });
   } else {
     folder.run(unfinished(jobs, folder), options.jobs);
   }

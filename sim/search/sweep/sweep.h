@@ -12,7 +12,7 @@
 namespace portent {
 
 struct SweepOptions {
-  unsigned jobs = 0;  ///< at once, on this machine; 0: one for each processor
+  unsigned jobs = 0;  ///< at once; 0: one for each processor, or as many as Slurm will run
   bool slurm = false;
   std::vector<std::string> sbatch_options;
   std::optional<SweepBaseline> baseline;

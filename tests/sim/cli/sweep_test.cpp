@@ -233,6 +233,64 @@ TEST_F(Sweep, SlurmGivesTheSameResultsAsThisMachineThoughInterrupted) {
   EXPECT_EQ(summaries("cluster"), summaries("local"));
 }
 
+/// Twelve quick jobs, on a Slurm with a configuration of its own.
+class OnSlurm : public Sweep {
+ protected:
+  OnSlurm() {
+    write_atomically(path("plan.yaml"),
+                     "workloads: [a.s, b.s, c.s, d.s, e.s, f.s]\ncores: [neoverse-v1, exynos-m5]");
+    for (const std::string name : {"a", "b", "c", "d", "e", "f"})
+      fs::copy(path("chain.s"), path(name + ".s"));
+  }
+
+  /// In the script, `sweep FOLDER OPTIONS...` sweeps on Slurm and `arrays` prints each array's tasks and
+  /// throttle.
+  ProcessResult run_script(const std::string& configuration, const std::string& script) const {
+    Command run = portent_command({});
+    run.arguments = {source_path("scripts/with-slurm"), "bash", "-ec", R"(
+sweep() { "$0" sweep plan.yaml --slurm -o "$@" >/dev/null; }
+arrays() { scontrol --all -o show job | sed -nE 's/.*ArrayJobId=([0-9]+) ArrayTaskId=[^ ]+( ArrayTaskThrottle=[0-9]+)?.*/\1\2/p' |
+  sort -n | uniq -c | awk '{ print $1, $3 }'; }
+)" + script,
+                     build_path("portent")};
+    run.directory = path("");
+    run.environment = {"SLURM_EXTRA_CONF=" + configuration};
+    ProcessResult result = run_process(run);
+    EXPECT_EQ(result.status, 0) << result.errors << result.output;
+    return result;
+  }
+};
+
+// Slurm hides no partition from its own user, so a stand-in for squeue does.
+TEST_F(OnSlurm, TwoCommandsSubmitOneArrayToAHiddenPartitionWhateverTheEnvironment) {
+  fs::create_directory(path("bin"));
+  write_atomically(path("bin/squeue"), R"(#!/bin/bash
+PATH=${PATH#*:}
+[[ " $* " == *" --all "* ]] || exec squeue --partition=main "$@"
+exec squeue "$@")");
+  fs::permissions(path("bin/squeue"), fs::perms::owner_all);
+  const ProcessResult result =
+      run_script("PartitionName=secret Nodes=localhost Hidden=YES\nMaxArraySize=2", R"(
+export PATH=$PWD/bin:$PATH SQUEUE_PARTITION=main SQUEUE_STATES=F SQUEUE_ACCOUNT=other SQUEUE_FORMAT2=name
+export SBATCH_PARTITION=secret SBATCH_JOB_NAME=mine SBATCH_OUTPUT=/dev/null SBATCH_WAIT=1 SBATCH_ARRAY_INX=5-9
+sweep out & sweep out; wait $!; arrays)");
+  EXPECT_EQ(result.output, "2 \n");
+  EXPECT_THAT(result.errors, HasSubstr("12 already done, 0 to run"));
+  EXPECT_TRUE(fs::exists(path("out/slurm/1.log")));
+}
+
+TEST_F(OnSlurm, AnArrayFitsTheSitesLimitAndTheUsersAndIsThrottled) {
+  const ProcessResult result = run_script("SchedulerParameters=batch_sched_delay=0,max_array_tasks=3", R"(
+sweep a --jobs 2
+sweep b --sbatch=-a --sbatch=10-20:10%1 --sbatch=--wait --sbatch=--chdir=/ --jobs 2
+arrays)");
+  EXPECT_EQ(result.output, "3 ArrayTaskThrottle=2\n2 ArrayTaskThrottle=1\n");
+}
+
+TEST_F(OnSlurm, ASiteWithNoArraysGetsOneJob) {
+  EXPECT_THAT(run_script("MaxArraySize=0", "sweep out").errors, HasSubstr("submitted Slurm job"));
+}
+
 TEST(Init, DraftsAWorkloadThatRunsAndNeverReplacesOne) {
   const TemporaryDirectory folder;
   const std::string draft = folder.path() / "draft.yaml";

@@ -3,6 +3,7 @@
 #include "isa/support/files.h"
 #include "sim/search/sweep/baseline.h"
 #include "sim/search/sweep/plan.h"
+#include "sim/search/sweep/slurm_site.h"
 #include "sim/search/sweep/summary.h"
 #include "tests/support/errors.h"
 
@@ -98,6 +99,25 @@ TEST(SweepSummary, TakesGeometricMeansOverTheWorkloadsThatHaveBothFigures) {
   EXPECT_DOUBLE_EQ(*summary.means[1].speedup, 2);  // the square root of 8 x 1/2
   EXPECT_EQ(summary.means[1].measured, 2);
   EXPECT_EQ(summary.failures, 1);
+}
+
+TEST(SbatchOptions, AnArrayInAnySpellingGivesTheTasksAndTheThrottle) {
+  using Words = std::vector<std::string>;
+  for (const Words& words : {Words{"--array=0-9%3", "--time=5"},
+                             {"--time=5", "-a", "1-10%3"},
+                             {"-a0-99", "--time=5", "--arr", "0-16:2,40%3"}}) {
+    const SbatchOptions options = read_sbatch_options(words);
+    EXPECT_EQ(options.tasks, 10);
+    EXPECT_EQ(options.throttle, 3);
+    EXPECT_THAT(options.passed_on, ElementsAre("--time=5"));
+  }
+  const SbatchOptions options =
+      read_sbatch_options(Words{"--array=%8", "-Mfar", "--cluster-constraint=x", "-W"});
+  EXPECT_EQ(options.tasks, std::nullopt);
+  EXPECT_EQ(options.clusters, "far");
+  EXPECT_THAT(options.passed_on, ElementsAre("--cluster-constraint=x"));
+  for (const char* bad : {"--array=9-1", "--array=0-9%0", "--array=x", "--array"})
+    EXPECT_THAT(error_of([&] { read_sbatch_options(Words{bad}); }), HasSubstr("--array")) << bad;
 }
 
 TEST(SweepSummary, ARowRegressesOnlyPastTheThreshold) {
