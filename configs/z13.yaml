@@ -62,8 +62,8 @@ predicates:
 counters:
   CPU_CYCLES: {code: 0, aliases: cycles cpu-cycles, counts: cycles}
   INSTRUCTIONS: {code: 1, counts: instructions}
-  PROBLEM_STATE_CPU_CYCLES: {code: 32, counts: cycles}
-  PROBLEM_STATE_INSTRUCTIONS: {code: 33, counts: instructions}
+  PROBLEM_STATE_CPU_CYCLES: {code: 32, user_mode: true, counts: cycles}
+  PROBLEM_STATE_INSTRUCTIONS: {code: 33, user_mode: true, counts: instructions}
   L1D_DIR_WRITES: {code: 4, counts: l1_refills}
 
 sources:

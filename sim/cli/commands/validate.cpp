@@ -66,8 +66,6 @@ class ValidateCommand final : public Subcommand {
     if (case_files_.empty() ? workload_.empty() || counters_.empty() : counted) {
       throw Error("give either --cases FILE, or WORKLOAD --counters FILE --calls N");
     }
-    if (counted && !calls_)
-      throw Error("--counters needs --calls N: how many calls of the function they cover");
     if (counted && input_kind(workload_) != InputKind::workload) {
       throw Error({workload_}, "counters are compared with a workload (.yaml); 'portent init' drafts one");
     }
@@ -84,8 +82,18 @@ class ValidateCommand final : public Subcommand {
     return validation;
   }
 
+  std::uint64_t calls_in(const CounterFile& file) const {
+    if (!calls_ && !file.calls)
+      throw Error("--counters needs --calls N: how many calls of the function they cover");
+    if (calls_ && file.calls && calls_ != file.calls)
+      throw Error({file.file},
+                  fmt::format("these are the counts of {} calls; leave --calls out", *file.calls));
+    return calls_ ? *calls_ : *file.calls;
+  }
+
   Validation compare_counters(const CoreDescription& core) const {
-    CounterMeasurement measurement{.counters = read_counters(counters_), .calls = *calls_};
+    CounterMeasurement measurement{.counters = read_counters(counters_)};
+    measurement.calls = calls_in(measurement.counters);
     if (!baseline_.empty()) measurement.baseline = read_counters(baseline_);
     const WorkloadInput input(selection_.request(workload_), core);
     const TemporaryDirectory folder;

@@ -32,6 +32,9 @@ bool is_uncounted(StringRef text) { return text.starts_with_insensitive("<not ")
 bool is_digits(StringRef text) { return !text.empty() && std::ranges::all_of(text, llvm::isDigit); }
 bool is_word(StringRef text) { return !text.empty() && llvm::isAlpha(text.front()) && !text.contains(' '); }
 
+/// perf may follow an event with its PMU: `cycles [armv8_pmuv3_0]`.
+bool is_event(StringRef text) { return is_word(text.ends_with("]") ? text.rsplit('[').first.rtrim() : text); }
+
 /// With a point or a comma before its fraction.
 std::optional<double> decimal(StringRef text) {
   std::string plain = text.str();
@@ -54,20 +57,26 @@ std::optional<double> count(StringRef text) {
 
 bool is_count(StringRef text) { return count(text).has_value(); }
 
-/// Quotes hold a field together, as do the slashes of an event such as `pmu/event=0x11,period=9/`.
+/// Whether this opens like the `/event=0x11,period=9/` of an event, and not like the rest of a thread's name
+/// such as `kworker/0:1`.
+bool opens_terms(StringRef text) {
+  const StringRef terms = text.drop_front().split('/').first;
+  return text.size() > terms.size() + 1 && terms.contains('=') && !terms.contains(' ');
+}
+
+/// Quotes hold a field together, as do the slashes around an event's terms.
 Fields split_fields(StringRef text, char separator) {
   Fields fields;
   bool quoted = false;
-  bool in_terms = false;
   std::size_t start = 0;
   for (std::size_t at = 0; at <= text.size(); ++at) {
-    if (at == text.size() || (text[at] == separator && !quoted && !in_terms)) {
+    if (at == text.size() || (text[at] == separator && !quoted)) {
       fields.push_back(text.slice(start, at).trim(" \t\""));
       start = at + 1;
     } else if (text[at] == '"') {
       quoted = !quoted;
-    } else if (text[at] == '/') {
-      in_terms = !in_terms;
+    } else if (text[at] == '/' && opens_terms(text.substr(at))) {
+      at = text.find('/', at + 1);
     }
   }
   return fields;
@@ -92,7 +101,8 @@ CounterLine json_line(StringRef text, const SourceLocation& location) {
                    .value = decimal(field("counter-value")),
                    .running_percent = decimal(field("pcnt-running")).value_or(100),
                    .interval = field("interval")};
-  for (const char* key : {"cpu", "core", "die", "socket", "node", "thread"}) line.scope += field(key);
+  for (const char* key : {"cpu", "core", "cache", "cluster", "die", "socket", "node", "thread", "cgroup"})
+    line.scope += field(key) + " ";
   if (!line.value && !is_uncounted(field("counter-value")))
     throw Error(location, "'counter-value' is not a count");
   return line;
@@ -106,13 +116,15 @@ bool has_split_percentage(llvm::ArrayRef<StringRef> rest) {
                                                     : is_digits(rest[1]) && is_fraction(rest[2]));
 }
 
-/// `[time,] [scope,] value, unit, event, [variance%,] run time, percent running, metric, metric unit`
+/// `[time,] [scope,] value, unit, event, [cgroup,] [variance%,] run time, percent running, metric, metric
+/// unit`
 std::optional<CounterLine> separated_line(const Fields& fields, char separator,
                                           const SourceLocation& location) {
   for (std::size_t at = 0; at + 2 < fields.size(); ++at) {
     const std::optional<double> value = count(fields[at]);
     const StringRef unit = fields[at + 1];
-    if ((!value && !is_uncounted(fields[at])) || !(unit.empty() || is_word(unit)) || !is_word(fields[at + 2]))
+    if ((!value && !is_uncounted(fields[at])) || !(unit.empty() || is_word(unit)) ||
+        !is_event(fields[at + 2]))
       continue;
     const auto rest = llvm::ArrayRef(fields).drop_front(at + 3).drop_until(is_count);
     if (rest.size() < 2 && (separator == ' ' || at + 3 < fields.size())) return std::nullopt;
@@ -123,27 +135,41 @@ std::optional<CounterLine> separated_line(const Fields& fields, char separator,
     const bool timed = at > 0 && decimal(fields[0]);
     if (timed) line.interval = fields[0].str();
     line.scope = llvm::join(llvm::ArrayRef(fields).slice(timed ? 1 : 0, timed ? at - 1 : at), " ");
+    if (at + 3 < fields.size() && !is_count(fields[at + 3]) && !fields[at + 3].ends_with("%"))
+      line.scope += " " + fields[at + 3].str();
     return line;
   }
   return std::nullopt;
 }
 
-/// `[time] [scope] count [unit] event [# metric] [( +- variance% )] [(percent running%)]`
+/// What may open a line of the human layout, as three groups: a time, then a processor, a group of them with
+/// their number, or a thread.
+constexpr const char* time_and_scope =
+    "^([0-9]+[.,][0-9]{9}[ \t]+)?"
+    "(CPU[0-9]+[ \t]+|[SN]-?[0-9][-A-Z0-9]*[ \t]+([0-9]+[ \t]+)?|.{1,16}-[0-9]+[ \t]+)?";
+
+/// In parentheses, or from an old perf in brackets.
+std::optional<double> closing_percent(StringRef text) {
+  static const llvm::Regex running(R"([[(] *([0-9]+([.,][0-9]+)?)%[])]$)");
+  Groups groups;
+  return running.match(text, &groups) ? decimal(groups[1]) : std::nullopt;
+}
+
+/// `[time] [scope] count [unit] event [[pmu]] [cgroup] [# metric] [( +- variance% )] [(percent running%)]`
 std::optional<CounterLine> human_line(StringRef text) {
   static const llvm::Regex layout(
-      "^([0-9]+[.,][0-9]{9}[ \t]+)?(CPU[0-9]+[ \t]+|[SN][0-9][-A-Z0-9]*[ \t]+[0-9]+[ \t]+|[^ \t]+-[0-9]+[ "
-      "\t]+)?"
-      "(<not [a-z]+>|[0-9]([0-9,.']| [0-9]{3})*)[ \t]+((msec|ns)[ \t]+)?([a-z][^ \t]*)[ \t]*([#(].*)?$",
+      std::string(time_and_scope) +
+          "(<not [a-z]+>|[0-9]([0-9,.']| [0-9]{3})*)[ \t]+((msec|ns)[ \t]+)?"
+          "([a-z][^ \t]*([ \t]+\\[[a-z][^ \t]*])?)(  +[a-z0-9/][^ \t]*)?[ \t]*([[#(].*)?$",
       llvm::Regex::IgnoreCase);
-  static const llvm::Regex running(R"(\(([0-9]+[.,][0-9]+)%\)$)");
   Groups groups;
   if (!layout.match(text, &groups)) return std::nullopt;
-  CounterLine line{.event = groups[7].str(),
-                   .value = count(groups[3]),
+  CounterLine line{.event = groups[8].str(),
+                   .value = count(groups[4]),
+                   .running_percent = closing_percent(text).value_or(100),
                    .interval = groups[1].trim().str(),
-                   .scope = groups[2].trim().str()};
-  if (!line.value && !is_uncounted(groups[3])) return std::nullopt;
-  if (running.match(text, &groups)) line.running_percent = decimal(groups[1]).value_or(100);
+                   .scope = groups[2].trim().str() + groups[10].trim().str()};
+  if (!line.value && !is_uncounted(groups[4])) return std::nullopt;
   return line;
 }
 
@@ -200,6 +226,12 @@ std::optional<CounterLine> parse_counter_line(std::string_view text, const Sourc
     if (auto found = plain_line(split_fields(line.split('#').first, separator), location)) return found;
   }
   return std::nullopt;
+}
+
+std::optional<double> running_percent_below(std::string_view text) {
+  static const llvm::Regex metric_alone(std::string(time_and_scope) + "#");
+  const StringRef line = StringRef(text).trim();
+  return line.size() <= longest_line && metric_alone.match(line) ? closing_percent(line) : std::nullopt;
 }
 
 }  // namespace portent

@@ -103,8 +103,9 @@ TEST_F(Validate, CountersAreComparedPerCall) {
 
 TEST_F(Validate, BadUsageSaysWhatToGive) {
   EXPECT_THAT(portent({"validate", "--core", "z15"}).errors, HasSubstr("give either --cases"));
-  EXPECT_THAT(portent({"validate", "w.yaml", "--core", "z15", "--counters", "f"}).errors,
-              HasSubstr("needs --calls"));
+  EXPECT_THAT(
+      portent({"validate", "w.yaml", "--core", "z15", "--counters", folder.write("f", "cycles,1")}).errors,
+      HasSubstr("needs --calls"));
   EXPECT_THAT(portent({"microbench", "--core", "exynos-m5", "--rule", "SVE", "-o", path("b")}).errors,
               HasSubstr("no rule"));
 }

@@ -1,5 +1,6 @@
 // Every counter file here is synthetic: made up in perf's layouts, not read from hardware.
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
@@ -68,6 +69,15 @@ const std::vector<std::string> layouts{
     ",value,event\n,1234567,cycles",
     "cycles = 1234567  # synthetic",
     "cycles,1234566\ncycles,1234568",
+    "0 cycles\n1,234,567 cycles\n0 cycles",
+    "   1,234,567      cycles:u [armv8_pmuv3_0]    #  2.6 GHz",
+    "1234567,,cycles [armv8_pmuv3_0],9,100.00,,",
+    "1234567,,armv8_pmuv3_0/r0x11/,9,100.00,,",
+    R"({"counter-value" : "1234567.000000", "event" : "cycles [armv8_pmuv3_0]"})",
+    "  Web Content-71   1,000,000   cycles\n  kworker/0:1-9   234,567   cycles",
+    "Web Content-71,1000000,,cycles,9,100.00,,\nkworker/0:1-9,234567,,cycles,9,100.00,,",
+    "1,000,000      cycles                /a/b   # 2 GHz\n234,567      cycles                c",
+    "1000000,,cycles,/a,9,100.00,,\n234567,,cycles,b,9,100.00,,",
 };
 
 TEST(CounterFile, EveryLayoutGivesTheSameCount) {
@@ -77,6 +87,50 @@ TEST(CounterFile, EveryLayoutGivesTheSameCount) {
     EXPECT_EQ(reading.value, 1234567) << layout;
     EXPECT_EQ(reading.running_percent, 100) << layout;
     EXPECT_EQ(find_event(events, reading.event), events.data()) << layout;
+  }
+}
+
+TEST(CounterFile, EveryGroupingOfProcessorsIsSummedInEveryLayout) {
+  struct Grouping {
+    std::string key;
+    std::string name;  ///< but for its last digit
+    bool counts_cpus = true;
+  };
+  const auto line_in = [](char layout, const Grouping& group, const std::string& name, int second,
+                          int count) {
+    const std::string time = second == 0 ? "" : fmt::format("{}.000100000", second);
+    if (layout == 'j') {
+      return fmt::format(R"({{{}"{}" : "{}", "counter-value" : "{}.000000", "event" : "cycles"}})",
+                         second == 0 ? "" : R"("interval" : )" + time + ", ", group.key, name, count);
+    }
+    if (layout == 'x') {
+      return fmt::format("{}{},{}{},,cycles,9,100.00,,", second == 0 ? "" : time + ",", name,
+                         group.counts_cpus ? "4," : "", count);
+    }
+    return fmt::format("{:>16} {:<20} {} {:>18}      cycles", time, name, group.counts_cpus ? "4" : "",
+                       count);
+  };
+  for (const Grouping& group : std::vector<Grouping>{{"core", "S0-D0-C"},
+                                                     {"core", "S0-D0-C", false},
+                                                     {"cache", "S36-D0-L3-ID"},
+                                                     {"cluster", "S-1-D-1-CLS"},
+                                                     {"die", "S0-D"},
+                                                     {"socket", "S"},
+                                                     {"node", "N"},
+                                                     {"cpu", "CPU", false},
+                                                     {"thread", "bench-12", false}}) {
+    for (const char layout : {'t', 'x', 'j'}) {
+      for (const std::vector<int>& seconds : {std::vector{0}, {1, 2}}) {
+        std::string text;
+        for (const int second : seconds) {
+          text += line_in(layout, group, group.name + "0", second, 5000) + "\n";
+          text += line_in(layout, group, group.name + "1", second, 300) + "\n";
+        }
+        const CounterFile file = parse_counters(text, "perf.txt");
+        EXPECT_EQ(file.readings.at(0).value, 5300 * seconds.size()) << text;
+        EXPECT_THAT(file.warnings, testing::IsEmpty()) << text;
+      }
+    }
   }
 }
 
@@ -94,9 +148,11 @@ TEST(CounterFile, NotCountedIsNeverZero) {
 }
 
 TEST(CounterFile, MultiplexingIsSeenInEveryLayout) {
-  for (const char* text : {"  1,000  cycles  # 2.6 GHz  ( +- 0.1% )  (62.50%)", "1000,,cycles,5,62.50,,",
-                           "1000;;cycles;0,1%;5;62,50;;",
-                           R"({"counter-value" : "1000", "event" : "cycles", "pcnt-running" : 62.50})"}) {
+  for (const char* text :
+       {"  1,000  cycles  # 2.6 GHz  ( +- 0.1% )  (62.50%)", "1000,,cycles,5,62.50,,",
+        "1000;;cycles;0,1%;5;62,50;;", "1,000 cycles   [62.50%]",
+        "CPU0  1,000  cycles  # 2.6 GHz\nCPU0    # 0.2 a second metric\nCPU0    # 0.3 a third  (62.50%)",
+        R"({"counter-value" : "1000", "event" : "cycles", "pcnt-running" : 62.50})"}) {
     EXPECT_EQ(parse_counters(text, "perf.txt").readings.at(0).running_percent, 62.5) << text;
   }
 }
@@ -127,8 +183,10 @@ TEST(CounterFile, DamagedFilesAreReadOrRefusedAndNeverGiveANegativeCount) {
   }
 }
 
-TEST(HardwareEvents, AKernelCountAndAnUnknownQuantityAreRefused) {
-  EXPECT_EQ(find_event(hardware_events(five_rule_core()), "cycles:k"), nullptr);
+TEST(HardwareEvents, AKernelCountAnUncoreCountAndAnUnknownQuantityAreRefused) {
+  for (const char* name :
+       {"cycles:k", "cpu/cycles:k/", "cpu/cycles/k", "cycles:k [cpu]", "arm_dsu_0/cycles/"})
+    EXPECT_EQ(find_event(hardware_events(five_rule_core()), name), nullptr) << name;
   EXPECT_THAT(error_of([] { hardware_events(five_rule_core({"counters.VFP_SPEC.counts=class_fq"})); }),
               HasSubstr("did you mean 'class_fp'"));
 }
@@ -205,6 +263,75 @@ TEST(ValidateCounters, CyclesAreNotTrustedWhenInstructionsDisagree) {
   EXPECT_FALSE(validation.comparable);
   EXPECT_THAT(validation.warnings, Contains(HasSubstr("9000 a call measured, 6000 simulated")));
   EXPECT_THAT(validation.suspects, testing::IsEmpty());
+}
+
+TEST(ValidateCounters, OfTwoKindsOfCoreTheOneThatRanTheProgramIsTaken) {
+  for (const char* text : {
+           "300,000 little/cycles/ (0.40%)\n90,000 big/cycles/ (99.60%)\n"
+           "1,000 little/instructions/ (0.40%)\n60,000 big/instructions/ (99.60%)",
+           "300000,,little/cycles/u,4,0.00,,\n90000,,big/cycles/u,996,99.00,,\n60000,,big/instructions/"
+           "u,996,99.00,,",
+           "0 cycles [little]\n90,000 cycles [big]\n0 instructions [little]\n60,000 instructions [big]",
+           "<not counted> little/cycles/ (0.00%)\n90,000 big/cycles/\n60,000 big/instructions/",
+           "CPU0 500 little/cycles/\nCPU4 89,500 big/cycles/\nCPU4 60,000 big/instructions/",
+           "700,000 arm_dsu_0/cycles/\n90,000 big/cycles/\n60,000 big/instructions/",
+           "95,000 cycles\n90,000 cycles:u\n70,000 instructions\n60,000 instructions:u",
+       }) {
+    const Validation validation = validate(text);
+    EXPECT_TRUE(validation.comparable) << text;
+    EXPECT_DOUBLE_EQ(*row(validation, "cycles").measured, 9000) << text;
+    EXPECT_DOUBLE_EQ(*row(validation, "instructions").measured, 6000) << text;
+    EXPECT_THAT(validation.warnings, testing::Not(Contains(HasSubstr("multiplexed")))) << text;
+  }
+}
+
+TEST(ValidateCounters, AZeroFromAnotherKindOfCoreIsNoCount) {
+  EXPECT_EQ(row(validate("90,000 big/cycles/\n0 little/r75/"), "VFP_SPEC").measured, std::nullopt);
+  EXPECT_EQ(row(validate("90,000 cycles\n0 r75 (0.00%)"), "VFP_SPEC").measured, std::nullopt);
+  EXPECT_EQ(row(validate("90,000 cycles\n0 instructions"), "instructions").measured, std::nullopt);
+  EXPECT_EQ(row(validate("90,000 big/cycles/\n0 big/r75/"), "VFP_SPEC").measured, 0);
+}
+
+TEST(ValidateCounters, ARunThatWasSpreadOverTwoKindsOfCoreIsNotTrusted) {
+  for (const char* text :
+       {"150,000 little/cycles/ (40.00%)\n90,000 big/cycles/ (60.00%)", "200,000 cycles (0.40%)"})
+    EXPECT_FALSE(validate(text).comparable) << text;
+}
+
+TEST(ValidateCounters, ABaselineIsReadOnThePmuOfItsMeasurement) {
+  const Validation validation = validate("9 little/cycles/ (1.00%)\n91,000 big/cycles/ (99.00%)",
+                                         "5,000 little/cycles/ (70.00%)\n1,000 big/cycles/ (30.00%)");
+  EXPECT_DOUBLE_EQ(*row(validation, "cycles").measured, 9000);
+}
+
+/// 1,000 calls of 3,000 instructions.
+Validation validate_on(const std::string& name, const std::string& assembly, const std::string& counters) {
+  const CoreDescription core = load_core(name);
+  const Region region = find_regions(assemble(assembly, "t.s", core.target)).front();
+  return validate_counters(
+      {.counters = parse_counters(counters, "perf.txt"), .calls = 1000},
+      [&] { return std::make_unique<LoopTrace>(region, LoopOptions{.iterations = 4000}); }, 1, core, 0);
+}
+
+TEST(ValidateCounters, OnZTheProblemStateCountsAreTheOnesCompared) {
+  const Validation validation = validate_on("z15", "agr %r1, %r2",
+                                            "9,000,000 cpum_cf/CPU_CYCLES/\n5,000,000 cpum_cf/INSTRUCTIONS/\n"
+                                            "3,100,000 cpum_cf/event=32/\n3,000,000 r21");
+  EXPECT_TRUE(validation.comparable);
+  EXPECT_EQ(row(validation, "cycles").measured, 3100);
+  EXPECT_EQ(row(validation, "CPU_CYCLES").measured, 9000);
+}
+
+TEST(ValidateCounters, OnCortexMACountThatHasWrappedAt16BitsIsNotCompared) {
+  const std::string body = "ldr.w r0, [r1]";
+  const Validation wrapped =  // 3,000,000 is 45 x 65,536 + 50,880
+      validate_on("cortex-m55", body, "CYCCNT,3000000\nINST_RETIRED,50880\nLD_RETIRED,50880\nST_RETIRED,0");
+  EXPECT_THAT(row(wrapped, "instructions").note, HasSubstr("16-bit"));
+  EXPECT_EQ(row(wrapped, "LD_RETIRED").measured, std::nullopt);
+  EXPECT_EQ(row(wrapped, "ST_RETIRED").measured, 0);
+  const Validation chained =
+      validate_on("cortex-m55", body, "CYCCNT,3000000\nINST_RETIRED,3000000\nLD_RETIRED,50000");
+  EXPECT_EQ(row(chained, "LD_RETIRED").measured, 50);
 }
 
 TEST(ValidateCounters, WarnsOfWhatItCannotTrust) {
