@@ -7,7 +7,7 @@ set_target_properties(portent PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINA
 target_link_libraries(portent PRIVATE portent_cli)
 if(PORTENT_STATIC_LLVM)
   llvm_map_components_to_libnames(llvm_libraries AArch64 ARM SystemZ CodeGen Passes IRReader BitWriter
-                                  DebugInfoDWARF MCA MCDisassembler MCParser Object Linker Demangle)
+                                  DebugInfoDWARF MCA MCDisassembler MCParser Object ObjCopy Linker Demangle)
   target_link_libraries(portent PRIVATE ${llvm_libraries})
   target_link_options(portent PRIVATE -no-pie -Wl,--gc-sections,--as-needed)
 else()

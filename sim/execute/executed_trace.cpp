@@ -70,6 +70,9 @@ class ExecutedTrace final : public Trace {
     return all;
   }
 
+  std::size_t round() const { return round_; }
+  std::size_t seed() const { return rounds_[round_].inputs; }
+
  private:
   std::optional<std::string> written_beyond(std::span<const Executed> ops) {
     if (driven()) return std::nullopt;
@@ -209,6 +212,13 @@ class ExecutedTrace final : public Trace {
 
 std::unique_ptr<Trace> trace_program(const Executable& executable) {
   return std::make_unique<ExecutedTrace>(executable);
+}
+
+void follow_rounds(const Executable& executable,
+                   const std::function<void(const Batch&, std::size_t round, std::size_t seed)>& see) {
+  ExecutedTrace trace(executable);
+  for (Batch batch = trace.next(); !batch.ops.empty(); batch = trace.next())
+    see(batch, trace.round(), trace.seed());
 }
 
 }  // namespace portent

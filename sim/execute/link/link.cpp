@@ -158,6 +158,11 @@ class Link {
 
   bool driven() const { return !workload_.driver.empty(); }
 
+  LinkNeeds needs() const {
+    return {root_, function_.global || root_ == kept_function_symbol, setup_, users_libraries(workload_),
+            libraries_};
+  }
+
  private:
   void add(const Arguments& more) { llvm::append_range(arguments_, more); }
 
@@ -199,6 +204,8 @@ Executable link_executable(Executable executable) {
 std::vector<std::string> undefined_symbols(const Executable& executable) {
   return undefined_in(Link(executable).attempt().errors);
 }
+
+LinkNeeds link_needs(const Executable& executable) { return Link(executable).needs(); }
 
 ObservedExecutable link_with_observer(const Executable& executable) {
   ObservedExecutable observed{executable};

@@ -14,6 +14,8 @@ namespace {
 /// Lowest in the data TCM, so that an overflow faults.
 constexpr MemorySpan cortex_m_stack{0x2000'0000, 64 * kib};
 
+}  // namespace
+
 Arguments cortex_m_libraries() {
   const std::optional<std::filesystem::path> picolibc = find_picolibc();
   if (!picolibc) return {};
@@ -26,8 +28,6 @@ Arguments cortex_m_libraries() {
   return {"-L" + (*picolibc / "lib" / ask("-print-multi-directory")).string(), "-lc", "-lm", "-lsemihost",
           ask("-print-libgcc-file-name")};
 }
-
-}  // namespace
 
 Rooms cortex_m_rooms(const Workload& workload, MemoryKind memory) {
   const auto unless_unused = [&](std::uint64_t bytes) { return workload.buffers.empty() ? 0 : bytes; };
@@ -72,7 +72,8 @@ bool has_scattered_buffers(const Workload& workload) {
 
 Arguments cortex_m_link_command(const LinkJob& job) {
   const Placements& placed = job.workload.memory;
-  Arguments command = {require_program("ld.lld-22", "lld-22"), "--entry=portent_reset"};
+  // lld would want thread-local data and the constructors in one block, to protect after loading.
+  Arguments command = {require_program("ld.lld-22", "lld-22"), "--entry=portent_reset", "-znorelro"};
   const auto define = [&](const char* region, MemorySpan span) {
     llvm::append_values(command, fmt::format("--defsym=portent_{}_start={}", region, span.start),
                         fmt::format("--defsym=portent_{}_size={}", region, span.size));

@@ -18,6 +18,8 @@ Rooms cortex_m_rooms(const Workload& workload, MemoryKind memory);
 bool has_scattered_buffers(const Workload& workload);
 
 MemoryMap cortex_m_memory_map(const Workload& workload);
+/// The linker's arguments for picolibc and libgcc; none if they are not installed.
+Arguments cortex_m_libraries();
 Arguments cortex_m_link_command(const LinkJob& job);
 
 }  // namespace portent

@@ -17,6 +17,32 @@ constexpr std::uint64_t cold_alias_bit = 0x8000'0000;
 
 }  // namespace
 
+std::vector<std::uint64_t> timed_addresses(const Executable& executable, std::span<const Extent> buffers) {
+  const Workload& workload = *executable.workload;
+  const bool scattered = info_of(executable.target).bare_metal && has_scattered_buffers(workload);
+  std::vector<std::uint64_t> addresses;
+  std::map<MemoryKind, std::uint64_t> used;
+  for (std::size_t n = 0; n < buffers.size(); ++n) {
+    const Extent& buffer = buffers[n];
+    addresses.push_back(buffer.elements.start);
+    if (!scattered) continue;
+    const MemoryKind memory = workload.memory.of_buffer(buffer.name).memory;
+    const MemorySpan room = cortex_m_rooms(workload, memory).buffers;
+    const std::uint64_t before = buffer.elements.start - buffer.allowed.start;
+    const std::uint64_t offset =
+        llvm::alignTo(used[memory] + guard_bytes + before, workload.buffers[n].align);
+    used[memory] = offset + buffer.allowed.size - before;
+    if (used[memory] > room.size) {
+      throw Error(
+          {workload.path},
+          fmt::format("'{}' does not fit in its memory, which has {} KiB for buffers; place it in another",
+                      buffer.name, room.size / kib));
+    }
+    addresses.back() = room.start + offset;
+  }
+  return addresses;
+}
+
 RelocatedData::RelocatedData(const Executable& executable, std::span<const Extent> buffers)
     : workload_{executable.workload->path} {
   add_buffers(executable, buffers);
@@ -29,31 +55,14 @@ RelocatedData::RelocatedData(const Executable& executable, std::span<const Exten
 }
 
 void RelocatedData::add_buffers(const Executable& executable, std::span<const Extent> buffers) {
-  const Workload& workload = *executable.workload;
-  const bool scattered = info_of(executable.target).bare_metal && has_scattered_buffers(workload);
-  std::map<MemoryKind, std::uint64_t> used;
+  const std::vector<std::uint64_t> addresses = timed_addresses(executable, buffers);
   for (std::size_t n = 0; n < buffers.size(); ++n) {
     const Extent& buffer = buffers[n];
-    const auto named = workload.memory.named_buffers.find(buffer.name);
-    const MemoryChoice choice =
-        named != workload.memory.named_buffers.end() ? named->second : workload.memory.buffers;
-    Move move{buffer.zone, 0, choice.cold};
-    if (scattered) {
-      const MemorySpan room = cortex_m_rooms(workload, choice.memory).buffers;
-      const std::uint64_t before = buffer.elements.start - buffer.allowed.start;
-      const std::uint64_t offset =
-          llvm::alignTo(used[choice.memory] + guard_bytes + before, workload.buffers[n].align);
-      used[choice.memory] = offset + buffer.allowed.size - before;
-      if (used[choice.memory] > room.size) {
-        throw Error(
-            workload_,
-            fmt::format("'{}' does not fit in its memory, which has {} KiB for buffers; place it in another",
-                        buffer.name, room.size / kib));
-      }
-      move.distance = room.start + offset - buffer.elements.start;
-      if (choice.memory == MemoryKind::flash) move.in_flash = buffer.name;
-    }
-    if (scattered || choice.cold) moves_.push_back(move);
+    const MemoryChoice choice = executable.workload->memory.of_buffer(buffer.name);
+    Move move{buffer.zone, addresses[n] - buffer.elements.start, choice.cold};
+    if (info_of(executable.target).bare_metal && choice.memory == MemoryKind::flash)
+      move.in_flash = buffer.name;
+    if (move.distance != 0 || choice.cold) moves_.push_back(move);
   }
 }
 

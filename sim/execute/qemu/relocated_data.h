@@ -13,6 +13,10 @@
 
 namespace portent {
 
+/// Where the first element of each of the workload's buffers is timed. Throws if they do not fit in their
+/// memories.
+std::vector<std::uint64_t> timed_addresses(const Executable& executable, std::span<const Extent> buffers);
+
 class RelocatedData {
  public:
   /// `buffers` are in the workload's order. Throws if they do not fit in their memories.

@@ -68,15 +68,9 @@ static void protect_memory(void) {
   *system_register(mpu_control) = 1;
 }
 
-typedef void (*Constructor)(void);
-extern const Constructor portent_constructors[], portent_constructors_end[];
-extern char portent_thread_data[];
-extern void portent_set_thread_data(void*) __asm__("_set_tls") __attribute__((weak));
-
 int portent_main_program(void) {
   protect_memory();
   __asm__ volatile("dsb; isb" ::: "memory");
-  if (portent_set_thread_data) portent_set_thread_data(portent_thread_data);
-  for (const Constructor* next = portent_constructors; next != portent_constructors_end; ++next) (*next)();
+  portent_construct();
   return portent_run_plan();
 }

@@ -13,6 +13,16 @@ void portent_exit(int status) {
   for (;;) portent_semihost(exit_with_status, arguments);
 }
 
+typedef void (*Constructor)(void);
+extern const Constructor portent_constructors[], portent_constructors_end[];
+extern char portent_thread_data[];
+extern void portent_set_thread_data(void*) __asm__("_set_tls") __attribute__((weak));
+
+void portent_construct(void) {
+  if (portent_set_thread_data) portent_set_thread_data(portent_thread_data);
+  for (const Constructor* next = portent_constructors; next != portent_constructors_end; ++next) (*next)();
+}
+
 /// Loop and branch caching is off after reset, and the descriptions take it to be on.
 void portent_reset(void) {
   enum { configuration = 0xed14, coprocessor_access = 0xed88 };

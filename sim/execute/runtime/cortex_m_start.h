@@ -11,6 +11,8 @@ static inline volatile uint32_t* system_register(uint32_t offset) {
 /// A request to the debugger, or to QEMU.
 long portent_semihost(long operation, const void* argument);
 _Noreturn void portent_exit(int status);
+/// Sets up thread-local data and runs the constructors, which cortex_m.ld gathers.
+void portent_construct(void);
 
 // The program defines these.
 extern char portent_stack_top[];

@@ -166,7 +166,8 @@ PassedValue value_of(const Argument& argument, const CallInputs& inputs, Archite
   const ElementType type = resolve(argument.type, architecture);
   if (!argument.buffer) return {type, bits_of(argument.value, type, params)};
   const PlacedBuffer& place = inputs.buffers[*argument.buffer];
-  return {type, inputs.address + place.offset + evaluate(argument.offset, params) * place.element_bytes()};
+  return {type,
+          inputs.pointers[*argument.buffer] + evaluate(argument.offset, params) * place.element_bytes()};
 }
 
 void fill_structs(const Buffer& buffer, const PlacedBuffer& place, Architecture architecture, Params params,
@@ -214,8 +215,10 @@ BufferLayout lay_out_buffers(const Workload& workload, Architecture architecture
 }
 
 CallInputs make_inputs(const Workload& workload, Architecture architecture, const Params& params,
-                       std::uint64_t seed) {
+                       std::uint64_t seed, std::span<const std::uint64_t> pointers) {
   CallInputs inputs{lay_out_buffers(workload, architecture, params)};
+  for (std::size_t i = 0; i < inputs.buffers.size(); ++i)
+    inputs.pointers.push_back(pointers.empty() ? inputs.address + inputs.buffers[i].offset : pointers[i]);
   inputs.memory.resize(inputs.size);
   fill_guards(inputs);
   for (std::size_t i = 0; i < inputs.buffers.size(); ++i) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -39,14 +40,16 @@ BufferLayout lay_out_buffers(const Workload& workload, Architecture architecture
 /// The memory and the arguments of one call.
 struct CallInputs : BufferLayout {
   std::string memory;
+  std::vector<std::uint64_t> pointers;  ///< to each buffer's first element
   std::vector<PassedValue> arguments;
   CallFrame frame;
   std::vector<CallFrame> setup_frames;  ///< for each of Workload::setup
 };
 
 /// A buffer's contents depend on its own name and description and on the seed, not on the target or other
-/// buffers. Seed 0 gives the measured call's data.
+/// buffers. Seed 0 gives the measured call's data. `pointers` are for a program that lays the buffers out
+/// itself.
 CallInputs make_inputs(const Workload& workload, Architecture architecture, const Params& params,
-                       std::uint64_t seed = 0);
+                       std::uint64_t seed = 0, std::span<const std::uint64_t> pointers = {});
 
 }  // namespace portent

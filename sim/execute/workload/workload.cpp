@@ -203,12 +203,6 @@ std::vector<std::string> Workload::size_params() const {
   return names;
 }
 
-bool Workload::has_plain_call() const {
-  return setup.empty() && std::ranges::count(buffers, Buffer::Fill::fields, &Buffer::fill) == 0 &&
-         std::ranges::all_of(arguments,
-                             [](const Argument& each) { return each.kind == Argument::Kind::scalar; });
-}
-
 bool is_workload_setting(std::string_view setting) {
   return setting.starts_with("compiler=") || setting.starts_with("memory=") || setting.starts_with("memory.");
 }

@@ -94,6 +94,11 @@ struct Placements {
   MemoryChoice globals;
   MemoryChoice buffers;
   std::map<std::string, MemoryChoice> named_buffers;  ///< those that differ from the rest
+
+  MemoryChoice of_buffer(const std::string& name) const {
+    const auto named = named_buffers.find(name);
+    return named != named_buffers.end() ? named->second : buffers;
+  }
 };
 
 /// Two floats agree when |a - b| <= absolute + relative * max(|a|, |b|).
@@ -143,9 +148,6 @@ struct Workload {
   /// The params that verification varies: those that `work` or a count names, and those passed to the
   /// function that equal a count.
   std::vector<std::string> size_params() const;
-
-  /// Whether every argument is a number or points to numbers, and no call sets them up.
-  bool has_plain_call() const;
 };
 
 /// What the command line changes.
