@@ -70,10 +70,19 @@ class MicrobenchCommand final : public Subcommand {
       throw Error({workload_}, "only a workload (.yaml) can be timed; 'portent init' drafts one");
     }
     const WorkloadInput input(selection_.request(workload_), core);
-    write(workload_bundle(input, decisions_.decisions()));
+    write(workload_bundle(core, input.build(decisions_.decisions())));
     write_wrapped(std::cout, "",
                   fmt::format("Wrote a timing harness for {} to {}.", input.workload().name, directory_));
-    return fmt::format("{} --counters FILE --calls 1000", workload_);
+    return fmt::format("{} --counters FILE{}", workload_, choices());
+  }
+
+  /// Without the options that chose the code, `validate` would simulate other code.
+  std::string choices() const {
+    const Request request = selection_.request(workload_);
+    const bool chosen = !decisions_.settings.empty() || !request.params.empty() ||
+                        !request.settings.empty() || !request.compiler_flags.empty() ||
+                        !request.selection.function.empty();
+    return chosen ? "  # and the options with which you chose the code here" : "";
   }
 
   std::string workload_;

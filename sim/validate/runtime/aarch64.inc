@@ -65,3 +65,106 @@ fill:
         add     sp, sp, #160
         ret
         .endm
+
+// For a workload: portent_nothing, then a caller for each list of arguments, or a driver's stand-in.
+
+        .macro  nothing
+        .globl  portent_nothing
+portent_nothing:
+        ret
+        .endm
+
+// Passes the word or vector at this place in the frame that x9 points to.
+        .macro  argument at
+        .irp    n, 0,1,2,3,4,5,6,7,8
+        .if     \at == 8 * \n
+        ldr     x\n, [x9, #\at]
+        .elseif \at == 96 + 16 * \n && \n < 8
+        ldr     q\n, [x9, #\at]
+        .endif
+        .endr
+        .if     \at >= 256
+        ldr     x10, [x9, #\at]
+        str     x10, [sp, #\at - 256]
+        .endif
+        .endm
+
+// A PortentCaller, which its frame must follow. Above the `stacked` bytes of arguments it keeps the function,
+// the calls left and the old stack pointer. It reads the count back only if the function may change x28.
+        .macro  caller name, stacked, clobbers, places:vararg
+        .globl  \name
+        .balign 64
+\name:  sub     sp, sp, #160
+        callee_saved stp
+        mov     x10, sp
+        mov     x9, #\stacked + 24
+        sub     x9, x10, x9
+        and     sp, x9, #-64
+        str     x0, [sp, #\stacked]
+        str     x10, [sp, #\stacked + 16]
+        mov     x28, x1
+1:      adr     x9, 2f
+        .ifnb   \places
+        .irp    at, \places
+        argument \at
+        .endr
+        .endif
+        .if     \clobbers
+        str     x28, [sp, #\stacked + 8]
+        .endif
+        ldr     x16, [sp, #\stacked]
+        blr     x16
+        .if     \clobbers
+        ldr     x28, [sp, #\stacked + 8]
+        .endif
+        sub     x28, x28, #1
+        cbnz    x28, 1b
+        ldr     x10, [sp, #\stacked + 16]
+        mov     sp, x10
+        callee_saved ldp
+        add     sp, sp, #160
+        ret
+        .balign 16
+2:
+        .endm
+
+// The registers that carry arguments and results.
+        .macro  passed transfer
+        adrp    x16, saved
+        add     x16, x16, :lo12:saved
+        .irp    n, 0,1,2,3,4,5,6,7,8
+        \transfer x\n, [x16, #8 * \n]
+        .if     \n < 8
+        \transfer q\n, [x16, #80 + 16 * \n]
+        .endif
+        .endr
+        .endm
+
+        .macro  to_callee branch
+        adrp    x16, portent_callee
+        ldr     x16, [x16, :lo12:portent_callee]
+        \branch x16
+        .endm
+
+        .macro  stand_in
+        .globl  portent_stand_in
+        .type   portent_stand_in, %function
+portent_stand_in:
+        adrp    x16, portent_in_call
+        ldr     w16, [x16, :lo12:portent_in_call]
+        cbnz    w16, 1f
+        passed  str
+        str     x30, [x16, #72]
+        bl      portent_before_call
+        passed  ldr
+        to_callee blr
+        passed  str
+        bl      portent_after_call
+        passed  ldr
+        ldr     x30, [x16, #72]
+        ret
+1:      to_callee br
+        .bss
+        .balign 16
+saved:  .space  208
+        .endm

@@ -1,6 +1,6 @@
 #pragma once
 
-// Between the runners (loops.c, calls.c), the generated tables and the machine (linux.c, cortex_m.c).
+// Between the runners (loops.c, calls.c) and the machine (linux.c, cortex_m.c).
 
 #include <stdint.h>
 
@@ -17,8 +17,22 @@ enum { portent_unavailable = 3 };
 /// Runs the loop whether or not the event can be counted.
 enum PortentOutcome portent_count(int64_t event, PortentLoop* loop, uintptr_t passes, uint64_t* count);
 
+/// The same, with the globals and the heap as they were when the program began.
+enum PortentOutcome portent_count_afresh(int64_t event, PortentLoop* loop, uintptr_t passes, uint64_t* count);
+
+/// For a loop that is being counted: to leave part of itself out, and to end early.
+void portent_pause(void);
+void portent_resume(void);
+_Noreturn void portent_leave(int failed);
+
 /// Why the last event could not be counted.
 const char* portent_counter_problem(void);
+
+/// Prints, as comments, where and how the last event was counted.
+void portent_describe_counter(void);
+
+/// Takes these bytes out of the caches.
+void portent_evict(const char* begin, const char* end, int is_code);
 
 void portent_print(const char* text);
 void portent_complain(const char* text);
@@ -53,11 +67,3 @@ struct PortentCase {
   const char* opening;   ///< its line of the case file, without the cycles and the closing brace
 };
 extern const struct PortentCase portent_cases[];
-
-/// The table ends with an empty one.
-struct PortentEvent {
-  const char* name;
-  int64_t code;
-};
-extern const struct PortentEvent portent_events[];
-PortentLoop portent_call;

@@ -99,6 +99,8 @@ TEST_F(Validate, CountersAreComparedPerCall) {
   const ProcessResult miscounted = portent(validate("10"));
   EXPECT_EQ(miscounted.status, 1);
   EXPECT_THAT(miscounted.output, HasSubstr("instruction counts differ"));
+  folder.write("perf.txt", "cycles,9\n# give 'portent validate' these lines and --calls 105\n");
+  EXPECT_THAT(portent(validate("100")).errors, HasSubstr("the counts of 105 calls"));
 }
 
 TEST_F(Validate, BadUsageSaysWhatToGive) {
