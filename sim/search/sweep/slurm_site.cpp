@@ -27,7 +27,7 @@ std::optional<std::string> take_option(std::span<const std::string>& words, llvm
   words = words.subspan(1);
   if (word != (is_long ? name : letter)) return (is_long ? value : word.drop_front(letter.size())).str();
   if (words.empty()) throw Error(fmt::format("--sbatch={} needs a value", word.str()));
-  const std::string next = words.front();
+  std::string next = words.front();
   words = words.subspan(1);
   return next;
 }

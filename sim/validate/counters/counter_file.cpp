@@ -91,14 +91,15 @@ CounterFile parse_counters(std::string_view text, const std::string& file) {
   std::map<std::string, std::size_t> positions;
   std::optional<CounterLine> last;  // the lines below may still add to it
   const auto tally_last = [&] {
-    if (last) tallies[positions.at(last->event)].add(*last);
+    if (last) tallies[positions.at(llvm::StringRef(last->event).lower())].add(*last);
   };
   SourceLocation location{file};
   for (const llvm::StringRef line_text : llvm::split(text, '\n')) {
     ++location.line;
     if (std::optional<CounterLine> line = parse_counter_line(line_text, location)) {
       tally_last();
-      if (positions.emplace(line->event, tallies.size()).second) tallies.emplace_back(line->event, location);
+      if (positions.emplace(llvm::StringRef(line->event).lower(), tallies.size()).second)
+        tallies.emplace_back(line->event, location);
       last = std::move(line);
     } else if (const std::optional<double> running = running_percent_below(line_text); running && last) {
       last->running_percent = *running;

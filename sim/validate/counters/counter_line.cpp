@@ -93,9 +93,9 @@ CounterLine json_line(StringRef text, const SourceLocation& location) {
   }
   const auto field = [&](const char* key) {
     const auto found = object.find(key);
-    return found == object.end() ? std::string()
-           : found->is_string()  ? found->get<std::string>()
-                                 : found->dump();
+    return found == object.end() || found->is_null() ? std::string()
+           : found->is_string() ? StringRef(found->get_ref<const std::string&>()).trim().str()
+                                : found->dump();
   };
   CounterLine line{.event = field("event"),
                    .value = decimal(field("counter-value")),
@@ -103,6 +103,7 @@ CounterLine json_line(StringRef text, const SourceLocation& location) {
                    .interval = field("interval")};
   for (const char* key : {"cpu", "core", "cache", "cluster", "die", "socket", "node", "thread", "cgroup"})
     line.scope += field(key) + " ";
+  if (line.event.empty()) throw Error(location, "this count has no 'event'");
   if (!line.value && !is_uncounted(field("counter-value")))
     throw Error(location, "'counter-value' is not a count");
   return line;

@@ -70,6 +70,8 @@ const std::vector<std::string> layouts{
     "cycles = 1234567  # synthetic",
     "cycles,1234566\ncycles,1234568",
     "0 cycles\n1,234,567 cycles\n0 cycles",
+    R"({"cpu" : "0", "counter-value" : "1000000", "event" : " cycles "}
+{"cpu" : "1", "counter-value" : "234567", "event" : "CYCLES"})",
     "   1,234,567      cycles:u [armv8_pmuv3_0]    #  2.6 GHz",
     "1234567,,cycles [armv8_pmuv3_0],9,100.00,,",
     "1234567,,armv8_pmuv3_0/r0x11/,9,100.00,,",
@@ -168,6 +170,7 @@ TEST(CounterFile, WhatCouldBeReadInTwoWaysIsRefused) {
   EXPECT_THAT(error_in("cycles,1,234,567"), HasSubstr("several values"));
   EXPECT_THAT(error_in(",,cycles,520000,100.00,2.5,GHz"), HasSubstr("cycles has no count"));
   EXPECT_THAT(error_in("[\n {\n  \"counter-value\": \"1000\",\n"), HasSubstr("one object a line"));
+  EXPECT_THAT(error_in(R"({"counter-value" : "1", "event" : null})"), HasSubstr("no 'event'"));
   EXPECT_THAT(error_in("nothing here"), HasSubstr("holds no counter"));
 }
 
