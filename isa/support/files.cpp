@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include <array>
 #include <cerrno>
@@ -26,15 +27,22 @@ namespace {
 
 SourceLocation whole_file(const fs::path& path) { return {path == "-" ? "<stdin>" : path.string()}; }
 
+constexpr std::string_view temporary_prefix = "portent-";
+
+bool means_full(int error) { return error == ENOSPC || error == EDQUOT; }
+
 [[noreturn]] void fail_on(const fs::path& path, std::string_view action) {
-  const std::string reason = std::strerror(errno);
+  const int error = errno;
+  if (means_full(error) && path.native().starts_with((temporary_root() / temporary_prefix).native()))
+    throw OutOfRoom();
+  const std::string reason = std::strerror(error);
   throw Error(whole_file(path), fmt::format("cannot {}: {}", action, reason));
 }
 
 fs::path unused_temporary_path() {
   llvm::SmallString<128> path;
-  llvm::sys::fs::createUniquePath("portent-%%%%%%%%%%%%", path, true);
-  return fs::absolute(path.c_str());
+  llvm::sys::fs::createUniquePath(std::string(temporary_prefix) + "%%%%%%%%%%%%", path, false);
+  return temporary_root() / path.c_str();
 }
 
 }  // namespace
@@ -109,10 +117,23 @@ void write_atomically(const fs::path& path, std::string_view bytes) {
   file.commit();
 }
 
+fs::path temporary_root() {
+  llvm::SmallString<128> path;
+  llvm::sys::path::system_temp_directory(true, path);
+  return path.empty() ? "/tmp" : fs::absolute(path.c_str());
+}
+
+OutOfRoom::OutOfRoom()
+    : std::runtime_error(
+          fmt::format("the temporary folder {} is full; make room there, or name another in TMPDIR",
+                      temporary_root().string())) {}
+
 // Made after it is registered, so that no signal can come between the two.
 TemporaryDirectory::TemporaryDirectory() : path_(unused_temporary_path()), cleanup_(path_) {
   if (const auto error = llvm::sys::fs::create_directory(path_.native(), false, llvm::sys::fs::owner_all)) {
-    throw Error("cannot create a temporary folder: " + error.message() + "; check TMPDIR");
+    if (means_full(error.value())) throw OutOfRoom();
+    throw Error(fmt::format("cannot create a temporary folder in {}: {}; name another in TMPDIR",
+                            temporary_root().string(), error.message()));
   }
   claim_folder(path_);
 }
@@ -125,10 +146,14 @@ TemporaryDirectory::~TemporaryDirectory() {
 
 fs::path TemporaryDirectory::write(const fs::path& name, std::string_view bytes) const {
   fs::path path = path_ / name;
-  fs::create_directories(path.parent_path());
+  std::error_code error;
+  fs::create_directories(path.parent_path(), error);
+  if (means_full(error.value())) throw OutOfRoom();
   write_atomically(path, bytes);
   return path;
 }
+
+void TemporaryDirectory::require_room() const { fs::remove(write("portent.room", " ")); }
 
 fs::path data_path(const fs::path& relative) {
   static const fs::path root = [] {

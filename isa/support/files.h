@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <fstream>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -39,6 +40,16 @@ class AtomicFile {
 
 void write_atomically(const std::filesystem::path& path, std::string_view bytes);
 
+/// TMPDIR, or else /tmp.
+std::filesystem::path temporary_root();
+
+/// The temporary folder is full. Like std::bad_alloc this is no Error, so that nothing takes it for a fault
+/// of the input or the variant at hand, and goes on without that.
+class OutOfRoom : public std::runtime_error {
+ public:
+  OutOfRoom();
+};
+
 /// A private folder, removed by its destructor or when a signal ends the program.
 class TemporaryDirectory {
  public:
@@ -52,6 +63,9 @@ class TemporaryDirectory {
   /// Creates a file inside and returns its path.
   std::filesystem::path write(const std::filesystem::path& name, std::string_view bytes) const;
 
+  /// Throws OutOfRoom if it is full: for after a writer that does not report its failures.
+  void require_room() const;
+
  private:
   std::filesystem::path path_;
   SignalCleanup cleanup_;
@@ -59,5 +73,9 @@ class TemporaryDirectory {
 
 /// A file that ships with Portent, in share/portent of the build tree or the installation.
 std::filesystem::path data_path(const std::filesystem::path& relative);
+
+/// The remedy for such a file that is missing or damaged.
+inline constexpr std::string_view how_to_restore_portent =
+    "run scripts/setup again, or reinstall Portent's package";
 
 }  // namespace portent

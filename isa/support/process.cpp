@@ -20,6 +20,7 @@
 #include "isa/support/cleanup.h"
 #include "isa/support/error.h"
 #include "isa/support/file_guard.h"
+#include "isa/support/files.h"
 #include "isa/support/memory_file.h"
 
 namespace portent {
@@ -143,8 +144,13 @@ std::string explain_failure(const Command& command, const ProcessResult& result)
 
 std::string run_or_throw(const Command& command) {
   ProcessResult result = run_process(command);
-  if (!result.succeeded()) throw Error(explain_failure(command, result));
-  return std::move(result.output);
+  if (result.succeeded()) return std::move(result.output);
+  // A compiler writes nothing for us but temporary files.
+  for (const int full : {ENOSPC, EDQUOT}) {
+    if (command.opens_user_files && result.errors.find(std::strerror(full)) != std::string::npos)
+      throw OutOfRoom();
+  }
+  throw Error(explain_failure(command, result));
 }
 
 std::optional<std::filesystem::path> find_program(std::string_view name) {

@@ -27,6 +27,7 @@ using Clock = std::chrono::steady_clock;
 using Job = std::function<std::string(std::size_t)>;
 
 constexpr int error_status = 70;
+constexpr int out_of_room_status = 73;
 
 class Worker {
  public:
@@ -58,6 +59,7 @@ class Worker {
               fmt::format("its worker process died: {}", strsignal(WTERMSIG(status)))};
     }
     if (WEXITSTATUS(status) == 0) return {JobOutcome::Kind::done, reply_.contents()};
+    if (WEXITSTATUS(status) == out_of_room_status) throw OutOfRoom();
     if (WEXITSTATUS(status) == error_status) return {JobOutcome::Kind::error, reply_.contents()};
     return {JobOutcome::Kind::died,
             fmt::format("its worker process ended with status {}", WEXITSTATUS(status))};
@@ -70,6 +72,8 @@ class Worker {
     try {
       reply_.fill(job(index_));
       _exit(0);
+    } catch (const OutOfRoom&) {
+      _exit(out_of_room_status);
     } catch (const std::bad_alloc&) {
       reply_.fill("out of memory");
       _exit(error_status);

@@ -74,6 +74,7 @@ void write_waveform(std::span<const Signal> signals, const std::filesystem::path
     sc_core::sc_close_vcd_trace_file(file);
     sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, on_info);
   }
+  folder.require_room();
   write_atomically(path, without_date(read_bytes(folder.path() / "run.vcd")));
 }
 

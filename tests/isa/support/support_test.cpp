@@ -102,6 +102,17 @@ TEST(Files, AnUnfinishedOutputLeavesTheOldFileAndNothingElse) {
   EXPECT_THAT(error_of([] { write_atomically("/dev/full", "x"); }), HasSubstr("No space left"));
 }
 
+TEST(Files, AFullTemporaryFolderIsNoFaultOfTheInput) {
+  const TemporaryDirectory folder;
+  fs::create_symlink("/dev/full", folder.path() / "full");
+  EXPECT_THROW(folder.write("full", "x"), OutOfRoom);
+  EXPECT_THROW(
+      run_or_throw({.arguments = {"clang-22", "-c", "-xassembler", "-", "-o", folder.path() / "full"},
+                    .opens_user_files = true}),
+      OutOfRoom);
+  EXPECT_NO_THROW(folder.require_room());
+}
+
 TEST(Process, ArgumentsAreNotInterpreted) {
   EXPECT_EQ(run_or_throw({.arguments = {"echo", "$HOME; *"}}), "$HOME; *\n");
   EXPECT_EQ(run_or_throw({.arguments = {"cat"}, .input = std::string(1 << 20, 'x')}).size(), 1 << 20);
