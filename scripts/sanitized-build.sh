@@ -2,6 +2,7 @@
 [[ -x build/portent ]] || scripts/setup --development --no-example
 cmake --preset sanitize --log-level=WARNING
 cmake --build build-sanitize --parallel "$(nproc)" --target "$1"
+scripts/qemu/build build-sanitize
 export ASAN_SYMBOLIZER_PATH=/usr/bin/llvm-symbolizer-22 UBSAN_OPTIONS=print_stacktrace=1
 # LLVM's library is not instrumented, so memory that its headers poison would stay poisoned.
 export ASAN_OPTIONS=allow_user_poisoning=0

@@ -100,13 +100,6 @@ struct AddressTracker::State {
     return word.address == address ? word.value : arbitrary(address);
   }
 
-  void correct_base(const AccessEffect& effect, std::span<const MemoryAccess> observed) {
-    const RegisterId base = effect.address.first.id;
-    if (base == no_register || effect.lane_offsets != no_register || effect.address.second.id == base) return;
-    if (observed[0].store != effect.store || observed[0].bytes != effect.bytes) return;
-    values[base] = (values[base] + observed[0].address - evaluate(effect.address)) & address_mask;
-  }
-
   std::uint32_t active_bytes(const AccessEffect& effect) const {
     const std::uint64_t active = values[effect.governor];
     const std::uint64_t whole = target.vector_bits / 8;
@@ -150,7 +143,7 @@ struct AddressTracker::State {
 
   Target target;
   std::uint64_t address_mask = 0;
-  std::uint32_t gather_elements = 1 << 20;
+  static constexpr std::uint32_t gather_elements = 1 << 20;
   std::array<std::uint64_t, max_registers + 1> values{};  ///< no_register reads as 0
   std::array<Word, remembered_words> memory;
   std::vector<std::optional<Semantics>> known;
@@ -165,10 +158,6 @@ AddressTracker::AddressTracker(const Target& target) : state_(std::make_unique<S
 }
 
 AddressTracker::~AddressTracker() = default;
-
-void AddressTracker::confine_gathers(std::uint32_t elements) {
-  state_->gather_elements = std::max(elements, 1U);
-}
 
 void AddressTracker::reset() {
   state_->memory.fill({});
@@ -185,19 +174,16 @@ void AddressTracker::forget(RegisterId id, std::uint64_t origin) {
 
 std::uint64_t AddressTracker::value(RegisterId id) const { return state_->values.at(id); }
 
-std::span<const MemoryAccess> AddressTracker::step(const Instruction& instruction,
-                                                   std::span<const MemoryAccess> observed) {
+std::span<const MemoryAccess> AddressTracker::step(const Instruction& instruction) {
   State& state = *state_;
   if (instruction.index >= state.known.size()) state.known.resize(instruction.index + std::size_t{1});
   std::optional<Semantics>& semantics = state.known[instruction.index];
   if (!semantics) semantics = semantics_of(instruction, state.target);
 
-  if (!observed.empty() && !semantics->effects.accesses.empty())
-    state.correct_base(semantics->effects.accesses[0], observed);
   state.accesses.clear();
   for (const AccessEffect& effect : semantics->effects.accesses) state.add_access(effect);
   state.update(instruction, *semantics);
-  return observed.empty() ? state.accesses : observed;
+  return state.accesses;
 }
 
 }  // namespace portent

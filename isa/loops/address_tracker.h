@@ -23,9 +23,6 @@ class AddressTracker {
   AddressTracker& operator=(const AddressTracker&) = delete;
   ~AddressTracker();
 
-  /// A gather's lanes then fall within this many elements of its base, not a million.
-  void confine_gathers(std::uint32_t elements);
-
   /// Forgets every value.
   void reset();
 
@@ -34,11 +31,9 @@ class AddressTracker {
   void forget(RegisterId id, std::uint64_t origin);
   std::uint64_t value(RegisterId id) const;
 
-  /// Executes one instruction and returns its accesses, which last until the next call. Where real
-  /// ones were `observed` they are returned instead, and correct the base register.
+  /// Executes one instruction and returns its accesses, which last until the next call.
   /// Instructions are remembered by `index`, so they must all belong to one trace.
-  std::span<const MemoryAccess> step(const Instruction& instruction,
-                                     std::span<const MemoryAccess> observed = {});
+  std::span<const MemoryAccess> step(const Instruction& instruction);
 
  private:
   struct State;

@@ -4,6 +4,12 @@ install(TARGETS portent)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs workloads TYPE DOC)
 
+# scripts/qemu/build puts these in the build.
+set(qemu ${PROJECT_BINARY_DIR}/share/portent/qemu)
+install(PROGRAMS ${qemu}/bin/qemu-aarch64 ${qemu}/bin/qemu-s390x ${qemu}/bin/qemu-system-arm
+        DESTINATION ${CMAKE_INSTALL_DATADIR}/portent/qemu/bin)
+install(DIRECTORY ${qemu}/source/ DESTINATION ${CMAKE_INSTALL_DOCDIR}/qemu USE_SOURCE_PERMISSIONS)
+
 set(generated ${PROJECT_BINARY_DIR}/generated)
 add_custom_command(
   OUTPUT ${generated}/portent.1 ${generated}/portent
@@ -53,11 +59,9 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE zstd)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(run_time_packages clang-22 lld-22 qemu-user qemu-system-arm picolibc-arm-none-eabi gcc-arm-none-eabi)
-foreach(architecture arm64 s390x)
-  list(APPEND run_time_packages libc6-dev-${architecture}-cross libgcc-12-dev-${architecture}-cross
-       libstdc++-12-dev-${architecture}-cross)
-endforeach()
+file(STRINGS scripts/run-time-packages run_time_packages REGEX "^[^#]")
+execute_process(COMMAND gcc -dumpversion OUTPUT_VARIABLE gcc_version OUTPUT_STRIP_TRAILING_WHITESPACE)
+list(TRANSFORM run_time_packages REPLACE GCC "${gcc_version}")
 list(JOIN run_time_packages ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
     "llvm-22-dev, libsystemc-dev, libcapstone-dev, libyaml-cpp-dev, libspdlog-dev, nlohmann-json3-dev, slurm-client")

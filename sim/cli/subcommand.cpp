@@ -27,7 +27,7 @@ std::vector<SubcommandEntry> subcommands() {
        make_model_diff_command},
       {"model", "import", "Draft a description from LLVM's scheduling model", make_model_import_command},
       {"", "sweep", "Run workloads x cores x decisions, locally or on Slurm", make_sweep_command},
-      {"", "doctor", "Which outside programs were found, and what each enables", make_doctor_command},
+      {"", "doctor", "Try all that Portent needs, and say how to mend what fails", make_doctor_command},
   };
 }
 

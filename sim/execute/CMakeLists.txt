@@ -4,7 +4,7 @@ set(data ${PROJECT_BINARY_DIR}/share/portent)
 
 # QEMU loads the plugin and has no sanitizer run time.
 add_library(portent_qemu_plugin MODULE plugin/plugin.c plugin/guest.c plugin/identity.c plugin/output.c
-            plugin/probes.c plugin/whole_program.c)
+            plugin/probes.c plugin/sve_accesses.c plugin/whole_program.c)
 set_target_properties(portent_qemu_plugin PROPERTIES
                       PREFIX "" C_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${data})
 target_compile_options(portent_qemu_plugin PRIVATE -O2 -fno-sanitize=all)

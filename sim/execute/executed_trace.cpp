@@ -27,12 +27,6 @@ class ExecutedTrace final : public Trace {
   explicit ExecutedTrace(Executable executable)
       : executable_(std::move(executable)), workload_(*executable_.workload), code_(executable_) {
     start_run();
-    hidden_.emplace(executable_.target, run_->old_qemu());
-    for (const Instruction& instruction :
-         code_.function_around(executable_.function_address & ~std::uint64_t{1})) {
-      hidden_->notice(instruction);
-    }
-    reader_.emplace(*run_, code_, *hidden_);
     measured_ = workload_.warm_up == 0U;
   }
 
@@ -64,7 +58,6 @@ class ExecutedTrace final : public Trace {
 
   std::vector<std::string> warnings() const override {
     std::vector<std::string> all = warnings_;
-    if (const auto warning = hidden_->warning()) all.push_back(*warning);
     for (const Overrun& overrun : measured_bounds_ ? measured_bounds_->overruns() : std::vector<Overrun>())
       all.push_back(overrun.first + padding_advice);
     return all;
@@ -100,8 +93,6 @@ class ExecutedTrace final : public Trace {
     const std::vector<Extent> extents = buffer_extents(workload_, inputs, architecture);
     other_bounds_ = measured_bounds_.emplace(extents, executable_.target);
     relocated_.emplace(executable_, extents);
-    arguments_ = inputs.frame.integers;
-    stack_ = plan.stack_pointer(inputs.frame);
     const MemorySpan room = memory_map(workload_, architecture).buffers;
     if (inputs.address != room.start && other_data_) {
       warnings_.push_back(fmt::format(
@@ -115,7 +106,7 @@ class ExecutedTrace final : public Trace {
     driven() ? plan.add_driver() : plan_calls(plan);
     if (driven()) relocated_.emplace(executable_, std::span<const Extent>());
     run_.emplace(executable_, plan, Emulation::Detail::instructions, workload_.limits.instructions);
-    if (run_->records().more()) run_->follow_record();
+    reader_.emplace(*run_, code_);
   }
 
   void require_end() const {
@@ -139,7 +130,7 @@ class ExecutedTrace final : public Trace {
     if (driven()) {
       // A driver makes its own data, the same in every run.
       forgets_branches_ = measured_ = driver_is_warm();
-      restart();
+      start_run();
       return true;
     }
     while (rounds_[round_].unless_run && run_->instructions() >= *rounds_[round_].unless_run) ++round_;
@@ -148,18 +139,13 @@ class ExecutedTrace final : public Trace {
     return true;
   }
 
-  void restart() {
-    start_run();
-    reader_.emplace(*run_, code_, *hidden_);
-  }
-
   /// A function need only accept the data that it is measured on.
   void recover_or_fail(const std::string& failure) {
     if (driven() || rounds_[round_].inputs == 0) fail(failure);
     warnings_.push_back("warm-up used the measured call's data, as on other random data " + failure);
     other_data_ = false;
     round_ = calls_in_round_ = 0;
-    restart();
+    start_run();
   }
 
   /// Follows the run into the next call; false if there is none to trace.
@@ -174,7 +160,6 @@ class ExecutedTrace final : public Trace {
       if (!failure.empty() || !driven()) fail(failure);
       if (!end_round()) return false;
     }
-    if (!driven()) hidden_->start_call(arguments_, stack_);
     return true;
   }
 
@@ -187,13 +172,10 @@ class ExecutedTrace final : public Trace {
   const Workload& workload_;
   CodeMap code_;
   std::optional<Emulation> run_;
-  std::optional<HiddenAddresses> hidden_;
   std::optional<BatchReader> reader_;
   std::optional<RelocatedData> relocated_;
   std::optional<BoundsChecker> measured_bounds_;
   std::optional<BoundsChecker> other_bounds_;  ///< of the rounds on other data
-  std::vector<std::uint64_t> arguments_;
-  std::uint64_t stack_ = 0;
   std::vector<std::string> warnings_;
 
   bool measured_ = false;

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "isa/loop_trace.h"
-#include "isa/loops/address_tracker.h"
 #include "isa/loops/liveness.h"
 #include "isa/support/files.h"
 #include "isa/trace/trace_file.h"
@@ -102,14 +101,6 @@ TEST(SymbolicAddresses, StartValuesRelateRegisters) {
               HasSubstr("not an integer register"));
   EXPECT_THAT(refusal([] { parse_start_values(Architecture::thumb, "r0", "heap"); }),
               HasSubstr("not a start value"));
-}
-
-TEST(AddressTracker, ARealAddressPlacesTheAccessesThatFollow) {
-  const Program program = assemble("ldr x1, [x0, #8]; ld1d z0.d, p0/z, [x0, #1, mul vl]", "k.s", v1);
-  AddressTracker tracker(v1);
-  const MemoryAccess real{0x5008, 8, false};
-  tracker.step(program.instructions[0], {&real, 1});
-  EXPECT_EQ(tracker.step(program.instructions[1])[0].address, 0x5020U);
 }
 
 TEST(LoopTrace, RunsExactlyTheIterationsAskedAcrossBatches) {

@@ -48,7 +48,7 @@ std::string table_source(const std::vector<GuardedPair>& pairs) {
 
 Words qemu_command(const Target& target, const std::string& elf) {
   if (target.architecture == Architecture::thumb) {
-    return {require_program("qemu-system-arm", "qemu-system-arm"),
+    return {"qemu-system-arm",
             "-M",
             "mps3-an547",
             "-nodefaults",
@@ -63,10 +63,9 @@ Words qemu_command(const Target& target, const std::string& elf) {
             "-kernel",
             elf};
   }
-  if (target.architecture == Architecture::systemz)
-    return {require_program("qemu-s390x", "qemu-user"), "-cpu", "max", elf};
-  return {require_program("qemu-aarch64", "qemu-user"), "-cpu",
-          fmt::format("max,sve-default-vector-length={}", target.vector_bits / 8), elf};
+  if (target.architecture == Architecture::systemz) return {"qemu-s390x", "-cpu", "max", elf};
+  return {"qemu-aarch64", "-cpu", fmt::format("max,sve-default-vector-length={}", target.vector_bits / 8),
+          elf};
 }
 
 /// Runs the programs from `first` until one faults, and returns the next to run.

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include <ostream>
 
@@ -12,8 +13,9 @@ namespace portent {
 namespace {
 
 const char* state_of(const Prerequisite& entry) {
-  if (entry.problem.empty()) return "found";
-  return !entry.path.empty() ? "broken" : entry.optional ? "absent" : "missing";
+  using State = Prerequisite::State;
+  if (entry.state == State::missing) return entry.optional ? "absent" : "missing";
+  return entry.state == State::found ? "found" : entry.state == State::broken ? "broken" : "untried";
 }
 
 void write_text(const std::vector<Prerequisite>& all, std::ostream& out) {
@@ -21,9 +23,16 @@ void write_text(const std::vector<Prerequisite>& all, std::ostream& out) {
     write_wrapped(out, fmt::format("{:9}", state_of(entry)),
                   fmt::format("{}{}: {}", entry.name, entry.optional ? " (optional)" : "", entry.enables));
     if (!entry.path.empty()) out << fmt::format("{:11}{}\n", "", printable(entry.path));
-    if (!entry.problem.empty()) write_wrapped(out, std::string(11, ' '), entry.problem);
+    for (const llvm::StringRef line : llvm::split(entry.problem, '\n')) {
+      // A command is kept whole, to be copied.
+      if (line.starts_with("run: ")) {
+        out << fmt::format("{:11}{}\n", "", line.str());
+      } else if (!line.empty()) {
+        write_wrapped(out, std::string(11, ' '), line.str());
+      }
+    }
   }
-  out << "\nLoop mode on assembly and objects needs none of these.\n";
+  out << "\nLoop mode on assembly and objects needs only Portent's own files.\n";
 }
 
 void write_json(const std::vector<Prerequisite>& all, std::ostream& out) {

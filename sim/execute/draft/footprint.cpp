@@ -36,27 +36,20 @@ std::size_t trace_until_failure(const Executable& executable, const Workload& wo
   const Architecture architecture = executable.target.architecture;
   HarnessPlan plan(executable);
   std::vector<BufferLayout> layouts;
-  std::vector<std::pair<std::vector<std::uint64_t>, std::uint64_t>> arguments;
   for (const Footprint& footprint : footprints) {
     const CallInputs inputs = make_inputs(workload, architecture, footprint.params);
     plan.add_calls(inputs, 1, 1);
     layouts.push_back(static_cast<const BufferLayout&>(inputs));
-    arguments.emplace_back(inputs.frame.integers, plan.stack_pointer(inputs.frame));
   }
   Emulation run(executable, plan, Emulation::Detail::instructions, workload.limits.instructions);
-  if (run.records().more()) run.follow_record();
   CodeMap code(executable);
-  HiddenAddresses hidden(executable.target, run.old_qemu());
-  for (const Instruction& instruction : code.function_around(executable.function_address & ~std::uint64_t{1}))
-    hidden.notice(instruction);
-  BatchReader reader(run, code, hidden);
+  BatchReader reader(run, code);
   while (run.records().more()) {
     run.follow_record();
     const std::size_t call = run.returns();
     if (!run.in_call()) continue;
     if (call >= footprints.size()) return call;
     const std::vector<Extent> extents = buffer_extents(workload, layouts[call], architecture);
-    hidden.start_call(arguments[call].first, arguments[call].second);
     while (run.in_call()) {
       const std::span<const Executed> ops = reader.read();
       if (ops.empty()) break;

@@ -39,11 +39,6 @@ class HarnessPlan {
   const std::string& inputs() const { return inputs_; }
   bool counts_instructions() const { return counts_instructions_; }
 
-  /// The stack pointer as the function finds it.
-  std::uint64_t stack_pointer(const CallFrame& frame) const {
-    return frame_address(frame) + portent_frame_stack;
-  }
-
  private:
   std::uint64_t frame_address(const CallFrame& frame) const;
   std::string encode(const PortentStep& step) const;

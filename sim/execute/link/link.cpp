@@ -60,7 +60,8 @@ std::vector<std::string> undefined_in(llvm::StringRef diagnostics) {
     message = fmt::format("nothing defines '{}'; add the file that does to 'sources'",
                           fmt::join(undefined, "', '"));
     if (!platform.find_libraries(target))
-      message += fmt::format(", or install {} for the C library and libgcc", platform.library_package);
+      message +=
+          fmt::format(", or install {} for the C library and libgcc", platform.library_packages(target));
   } else if (diagnostics.contains("will not fit in region 'data'")) {
     message =
         "the globals do not fit in the Cortex-M's memory; add 'memory: sram', 'memory: external' or, for "
@@ -134,10 +135,10 @@ class Link {
 
   /// Fills in the program, and the function's address in it.
   void run(Executable& executable) {
-    const ProcessResult result = attempt();
+    ProcessResult result = attempt();
     if (!result.succeeded()) fail_to_link(workload_, target_, result.errors);
-    executable.elf = std::make_shared<std::string>(read_bytes(output_));
-    linked_ = read_symbols(*executable.elf, output_, target_.architecture);
+    executable.elf = std::make_shared<std::string>(std::move(result.output));
+    linked_ = read_symbols(*executable.elf, workload_.path, target_.architecture);
     executable.function_address = pointer_to(root_);
     executable.setup_addresses.clear();
     for (const std::string& symbol : setup_) executable.setup_addresses.push_back(pointer_to(symbol));
@@ -182,8 +183,8 @@ class Link {
   const Workload& workload_;
   const Target& target_;
   TemporaryDirectory folder_;
-  fs::path output_ = folder_.path() / "workload.elf";
-  Arguments arguments_ = {"--threads=1", "-o", output_};
+  // lld maps an output file into memory, and so crashes if the disk is full.
+  Arguments arguments_ = {"--threads=1", "-o", "-"};
   DefinedSymbol function_;
   std::string root_;  ///< the symbol by which the function is kept and found
   std::vector<std::string> setup_;

@@ -1,10 +1,5 @@
-#include <fmt/format.h>
 #include <llvm/Support/MathExtras.h>
 
-#include <cstdlib>
-
-#include "isa/support/files.h"
-#include "isa/support/process.h"
 #include "sim/execute/platform/linux.h"
 #include "sim/execute/runtime/plan.h"
 
@@ -40,17 +35,6 @@ CallFrame frame_of(std::span<const PassedValue> arguments, char filler) {
   return frame.finish();
 }
 
-/// PORTENT_QEMU_AARCH64, then the newer QEMU that set-up installs, then PATH.
-std::optional<std::filesystem::path> find_aarch64_qemu() {
-  if (const char* chosen = std::getenv("PORTENT_QEMU_AARCH64"); chosen != nullptr && *chosen != '\0') {
-    if (const auto path = find_program(chosen)) return std::filesystem::absolute(*path);
-    throw Error(fmt::format("PORTENT_QEMU_AARCH64 is '{}', which is not a QEMU that can be run", chosen));
-  }
-  if (auto path = find_program(data_path("qemu/bin/qemu-execve-aarch64").string())) return path;
-  if (auto path = find_program("qemu-execve-aarch64")) return path;
-  return find_program("qemu-aarch64");
-}
-
 }  // namespace
 
 const Platform& aarch64_platform() {
@@ -72,9 +56,9 @@ const Platform& aarch64_platform() {
       .memory_map = linux_memory_map,
       .link_command = linux_link_command,
       .drivers_main = "__real_main",
-      .library_package = "libstdc++-12-dev-arm64-cross",
+      .library_packages = [](const Target& target) { return linux_library_packages(target, "arm64"); },
       .find_libraries = find_linux_libraries,
-      .find_qemu = [] { return QemuProgram{"qemu-aarch64", "qemu-user", find_aarch64_qemu()}; },
+      .qemu = {"qemu-aarch64", "PORTENT_QEMU_AARCH64", "10.1 or 10.2"},
       .qemu_machine = aarch64_machine,
   };
   return platform;

@@ -7,6 +7,19 @@
 #include "isa/support/process.h"
 
 namespace portent {
+namespace {
+
+std::optional<std::filesystem::path> find_for_linker(const Target& target, const std::string& file) {
+  const std::optional<std::filesystem::path> clang = find_program("clang-22");
+  if (!clang) return std::nullopt;
+  const std::string answer =
+      run_process({{*clang, "--target=" + triple(target), "-print-file-name=" + file}}).output;
+  const std::filesystem::path path = llvm::StringRef(answer).trim().str();
+  if (!path.is_absolute()) return std::nullopt;
+  return path.lexically_normal();
+}
+
+}  // namespace
 
 MemoryMap linux_memory_map(const Workload& /*workload*/) {
   // Above 4 GiB, so that a truncated pointer faults.
@@ -38,13 +51,14 @@ Arguments linux_link_command(const LinkJob& job) {
 
 /// The package of the C++ library needs those of the C library and libgcc.
 std::optional<std::filesystem::path> find_linux_libraries(const Target& target) {
-  const std::optional<std::filesystem::path> clang = find_program("clang-22");
-  if (!clang) return std::nullopt;
-  const std::string answer =
-      run_process({{*clang, "--target=" + triple(target), "-print-file-name=libstdc++.a"}}).output;
-  const std::filesystem::path path = llvm::StringRef(answer).trim().str();
-  if (!path.is_absolute()) return std::nullopt;
-  return path.lexically_normal();
+  return find_for_linker(target, "libstdc++.a");
+}
+
+/// clang takes its libraries from the newest cross GCC of which any part is installed.
+std::string linux_library_packages(const Target& target, std::string_view debian) {
+  const std::optional<std::filesystem::path> part = find_for_linker(target, "crtbegin.o");
+  return fmt::format("libc6-dev-{0}-cross libgcc-{1}-dev-{0}-cross libstdc++-{1}-dev-{0}-cross", debian,
+                     part ? part->parent_path().filename().string() : std::to_string(_GLIBCXX_RELEASE));
 }
 
 Arguments user_mode_options(const std::string& cpu) {

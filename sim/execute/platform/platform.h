@@ -18,9 +18,9 @@ namespace portent {
 using Arguments = std::vector<std::string>;
 
 struct QemuProgram {
-  std::string name;
-  std::string package;  ///< Debian's
-  std::optional<std::filesystem::path> path;
+  const char* name;
+  const char* variable;  ///< of the environment, which names one to use instead of Portent's own
+  const char* versions;  ///< that can stand in
 };
 
 /// QEMU runs every program on its most capable processor. These make that look like the target to a program
@@ -49,12 +49,12 @@ struct Platform {
   // Linking.
   MemoryMap (*memory_map)(const Workload& workload);
   Arguments (*link_command)(const LinkJob& job);
-  std::string_view drivers_main;     ///< the symbol by which the linker knows a driver's `main`
-  std::string_view library_package;  ///< Debian's, with the C library
+  std::string_view drivers_main;  ///< the symbol by which the linker knows a driver's `main`
+  std::string (*library_packages)(const Target& target);  ///< Debian's, with spaces between
   std::optional<std::filesystem::path> (*find_libraries)(const Target& target);
 
   // Running.
-  QemuProgram (*find_qemu)();
+  QemuProgram qemu;
   QemuMachine (*qemu_machine)(const Target& target);
 };
 

@@ -3,7 +3,6 @@
 
 #include <bit>
 
-#include "isa/support/process.h"
 #include "sim/execute/platform/linux.h"
 #include "sim/execute/runtime/plan.h"
 
@@ -58,8 +57,7 @@ QemuMachine machine_of(const Target& target) {
   for (const auto& [llvm_name, qemu_name] : facilities) {
     if (!has_feature(target, llvm_name)) cpu += fmt::format(",{}=off", qemu_name);
   }
-  // QEMU 7.2 has this facility, but leaves HWCAP_S390_VXRS_EXT2 out.
-  return {user_mode_options(cpu), has_feature(target, "vector-enhancements-2") ? ",added=0x8000" : ""};
+  return {user_mode_options(cpu), ""};
 }
 
 }  // namespace
@@ -83,9 +81,9 @@ const Platform& systemz_platform() {
       .memory_map = linux_memory_map,
       .link_command = linux_link_command,
       .drivers_main = "__real_main",
-      .library_package = "libstdc++-12-dev-s390x-cross",
+      .library_packages = [](const Target& target) { return linux_library_packages(target, "s390x"); },
       .find_libraries = find_linux_libraries,
-      .find_qemu = [] { return QemuProgram{"qemu-s390x", "qemu-user", find_program("qemu-s390x")}; },
+      .qemu = {"qemu-s390x", "PORTENT_QEMU_S390X", "10.1 or 10.2"},
       .qemu_machine = machine_of,
   };
   return platform;

@@ -1,7 +1,6 @@
 #include <llvm/Support/MathExtras.h>
 
 #include "isa/assemble/clang.h"
-#include "isa/support/process.h"
 #include "sim/execute/platform/cortex_m.h"
 #include "sim/execute/runtime/plan.h"
 
@@ -106,10 +105,10 @@ const Platform& thumb_platform() {
       .memory_map = cortex_m_memory_map,
       .link_command = cortex_m_link_command,
       .drivers_main = "main",
-      .library_package = "picolibc-arm-none-eabi",
+      .library_packages =
+          [](const Target&) { return std::string("picolibc-arm-none-eabi gcc-arm-none-eabi"); },
       .find_libraries = [](const Target&) { return find_picolibc(); },
-      .find_qemu =
-          [] { return QemuProgram{"qemu-system-arm", "qemu-system-arm", find_program("qemu-system-arm")}; },
+      .qemu = {"qemu-system-arm", "PORTENT_QEMU_ARM", "10.0 to 10.2"},
       .qemu_machine = machine_of,
   };
   return platform;

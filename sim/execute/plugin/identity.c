@@ -25,17 +25,15 @@ static uint64_t word_at(uint64_t address) {
 }
 
 void present_capabilities(void) {
-  uint64_t at = 0;
-  if (guest_architecture == guest_thumb ||
-      !guest_read_integer(guest_architecture == guest_systemz ? systemz_stack_pointer : aarch64_stack_pointer,
-                          &at))
-    return;
+  if (guest_architecture == guest_thumb) return;
+  uint64_t at =
+      guest_integer(guest_architecture == guest_systemz ? systemz_stack_pointer : aarch64_stack_pointer);
   at += 8 * (word_at(at) + 2);  // past argc and argv
   while (word_at(at) != 0) at += 8;
   for (at += 8; word_at(at) != at_null; at += 16) {
     const uint64_t kind = word_at(at);
     uint64_t value = word_at(at + 8);
-    if (kind == at_hwcap) value = (value & identity.allowed_capabilities[0]) | identity.added_capabilities;
+    if (kind == at_hwcap) value &= identity.allowed_capabilities[0];
     if (kind == at_hwcap2) value &= identity.allowed_capabilities[1];
     if (kind == at_hwcap3) value = 0;
     value = in_guest_order(value);
@@ -47,7 +45,7 @@ bool reads_identity(uint32_t instruction) {
   const uint32_t name = instruction & ~0x1fU;
   const uint32_t family = instruction & ~0xffU;
   return (name == read_ctr || name == read_dczid || family == read_pfr || family == read_isar) &&
-         (instruction & 0x1f) != zero_register && guest_can_write();
+         (instruction & 0x1f) != zero_register;
 }
 
 static uint64_t cap_fields(uint64_t value, uint64_t limits) {
@@ -60,8 +58,7 @@ static uint64_t cap_fields(uint64_t value, uint64_t limits) {
 void correct_identity(uint32_t instruction) {
   const unsigned target = instruction & 0x1f;
   const uint32_t name = instruction - target;
-  uint64_t value = 0;
-  if (!guest_read_integer(target, &value)) return;
+  uint64_t value = guest_integer(target);
   if (name == read_dczid) {
     value = log2_line_words;
   } else if (name == read_ctr) {
@@ -76,12 +73,10 @@ static uint8_t kept[qemu_zero_block_bytes];
 static uint64_t kept_address;
 static bool keeping;
 
-uint64_t before_zeroing(uint64_t address) {
-  if (!guest_can_write()) return qemu_zero_block_bytes;
+void before_zeroing(uint64_t address) {
   kept_address = address - address % sizeof kept;
   keeping = guest_read_memory(kept_address, kept, sizeof kept);
   memset(kept + address % sizeof kept / zero_block_bytes * zero_block_bytes, 0, zero_block_bytes);
-  return zero_block_bytes;
 }
 
 void after_zeroing(void) {

@@ -11,7 +11,6 @@ enum { zero_block_bytes = 64 };
 
 typedef struct {
   uint64_t allowed_capabilities[2];  ///< of AT_HWCAP and AT_HWCAP2
-  uint64_t added_capabilities;       ///< to AT_HWCAP
   uint64_t id_limits[portent_id_registers];
 } Identity;
 
@@ -25,7 +24,6 @@ bool reads_identity(uint32_t instruction);
 /// Just after such an instruction.
 void correct_identity(uint32_t instruction);
 
-/// Either side of `dc zva`: QEMU clears a larger block, and the rest of that is put back. Returns the bytes
-/// that stay cleared.
-uint64_t before_zeroing(uint64_t address);
+/// Either side of `dc zva`: QEMU clears a larger block, and the rest of that is put back.
+void before_zeroing(uint64_t address);
 void after_zeroing(void);

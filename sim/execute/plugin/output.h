@@ -6,6 +6,8 @@
 
 #include "stream.h"
 
+typedef struct Site Site;
+
 /// A translated block. QEMU may run it until the process ends.
 typedef struct {
   uint64_t address;
@@ -13,7 +15,13 @@ typedef struct {
   uint64_t record;
   uint32_t instructions;
   bool defined;
+  Site* sites;  ///< on Cortex-M, one for each instruction
 } Block;
+
+struct Site {
+  const Block* block;
+  uint64_t address;
+};
 
 extern struct PortentShared* shared;
 extern int pipe_descriptor;  ///< negative in a child of the program, which is not traced

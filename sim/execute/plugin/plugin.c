@@ -26,10 +26,12 @@ static uint64_t instructions;    // since the last call or return
 static uint64_t instructions_in_calls;
 static int count_file = -1;
 
+static const Block* running;
+static uint32_t running_length;  // its instructions, less any that were cut
+
 static const Probe* probed;  // from its start until another instruction's
 static bool probe_unfinished;
 static unsigned probed_index;  // in the last block
-static uint64_t step_until;    // outside a call, stepping ends at this address
 
 static void count_call(void) {
   instructions_in_calls += instructions;
@@ -55,7 +57,9 @@ static void put_probed(uint64_t first, uint64_t second) {
 }
 
 void report_span(uint64_t address, uint64_t bytes, bool store) {
-  if (bytes != 0) put_probed(portent_record_span | address << portent_access_address, 2 * bytes + store);
+  if (bytes == 0) return;
+  if (whole_program && !in_call) touch(address);
+  put_probed(portent_record_span | address << portent_access_address, 2 * bytes + store);
 }
 
 void report_operands(uint64_t summary) { put_probed(portent_record_operands, summary); }
@@ -73,12 +77,14 @@ static bool continues_probed(uint64_t address) {
   return probed && probed->kind == probe_execute && probed->address == address;
 }
 
+static bool changes_results(ProbeKind kind) { return kind == probe_zeroing || kind == probe_identity; }
+
 static void before_probed(unsigned cpu, void* data) {
   const Probe* probe = data;
-  if (continues_probed(probe->address)) return;
   after_probed(cpu, NULL);
-  if (!in_call && probe->address == step_until) guest_stop_stepping();
-  if (!in_call && probe->kind != probe_zeroing && probe->kind != probe_identity) return;
+  // What is skipped of a whole program still warms the caches.
+  if (!in_call && !changes_results(probe->kind) && !(whole_program && probe->kind == probe_sve_access))
+    return;
   probed = probe;
   probed_index = probe->index;
   probe_unfinished = start_probe(probe);
@@ -94,6 +100,8 @@ static void leave_probe_for(const Block* block) {
 
 static void on_program_block(unsigned cpu, void* data) {
   (void)cpu;
+  running = data;
+  running_length = running->instructions;
   if (probed) leave_probe_for(data);
   enter_program_block(data);
 }
@@ -101,6 +109,8 @@ static void on_program_block(unsigned cpu, void* data) {
 static void on_block(unsigned cpu, void* data) {
   Block* block = data;
   if (cpu != 0) stop(portent_stop_thread, block->address);
+  running = block;
+  running_length = block->instructions;
   if (probed) leave_probe_for(block);
   if (!in_call && block->address == function) {
     cross_boundary(record(portent_record_call, return_address));
@@ -126,8 +136,34 @@ static void on_access(unsigned cpu, uint32_t access, uint64_t address, void* ind
 }
 
 static void on_program_access(unsigned cpu, uint32_t access, uint64_t address, void* index) {
-  if (guest_architecture == guest_thumb) check_device(address);
   in_call ? on_access(cpu, access, address, index) : touch(address);
+}
+
+/// QEMU leaves a block at an instruction that reaches a device. It runs that one again as a block of its own,
+/// of which it reports only the accesses, and goes on with a new block. Returns the instruction's place in
+/// the first.
+static uintptr_t cut_block_after(uint64_t address) {
+  uint32_t kept = 1;
+  while (kept < running_length && running->sites[kept - 1].address != address) ++kept;
+  const uint32_t dropped = running_length - kept;
+  running_length = kept;
+  if (dropped != 0) {
+    if (in_call) put(record(portent_record_cut, dropped));
+    whole_program ? cut_program_block(dropped) : (void)(instructions -= dropped);
+  }
+  return kept - 1;
+}
+
+static void on_board_access(unsigned cpu, uint32_t access, uint64_t address, void* data) {
+  const Site* site = data;
+  const uintptr_t index =
+      site->block == running ? (uintptr_t)(site - running->sites) : cut_block_after(site->address);
+  if (whole_program) check_device(address);
+  if (in_call) {
+    on_access(cpu, access, address, (void*)index);  // NOLINT(performance-no-int-to-ptr)
+  } else if (whole_program) {
+    touch(address);
+  }
 }
 
 static void on_start(unsigned cpu, void* data) {
@@ -138,44 +174,20 @@ static void on_start(unsigned cpu, void* data) {
   started = true;
 }
 
-/// Without detail, only the probes that change what the program computes.
-static Probe wanted_probe(const QemuBlock* block, size_t index) {
-  Probe probe = find_probe(qemu_plugin_tb_get_insn(block, index), (unsigned)index);
-  if (!detail && probe.kind != probe_zeroing && probe.kind != probe_identity) probe.kind = probe_none;
-  return probe;
-}
-
-/// Stepping would make a long program ten times as slow.
-static bool may_step(void) { return shared->sampling != portent_sampled; }
-
-/// The other probes are on instructions for which QEMU brings the registers up to date itself.
-static void step_if_needed(const QemuBlock* block, size_t count) {
-  const bool traced = may_step() && (in_call || qemu_plugin_tb_vaddr(block) == function);
-  for (size_t i = 0; count > 1 && i < count; ++i) {
-    const Probe probe = wanted_probe(block, i);
-    if (probe.kind != probe_identity && !(probe.kind == probe_divide && traced)) continue;
-    if (!guest_start_stepping()) return;
-    step_until = traced ? 0 : probe.address;
-    guest_abandon_translation();
-  }
-}
-
-/// In a block that was translated outside the call, and so not stepped. Its operands are unknown this time.
-static void before_hidden_divide(unsigned cpu, void* data) {
-  after_probed(cpu, data);
-  if (in_call && may_step()) guest_start_stepping();
+static void* allocate(size_t bytes) {
+  void* memory = malloc(bytes);
+  if (!memory) _exit(EXIT_FAILURE);
+  return memory;
 }
 
 static void add_probes(QemuBlock* block, size_t count) {
   bool follows_probe = false;
   for (size_t i = 0; i < count; ++i) {
     QemuInstruction* instruction = qemu_plugin_tb_get_insn(block, i);
-    const Probe found = wanted_probe(block, i);
-    if (found.kind == probe_divide && count > 1 && guest_needs_stepping()) {
-      qemu_plugin_register_vcpu_insn_exec_cb(instruction, before_hidden_divide, qemu_no_registers, NULL);
-    } else if (found.kind != probe_none) {
-      Probe* probe = malloc(sizeof *probe);
-      if (!probe) _exit(EXIT_FAILURE);
+    Probe found = find_probe(instruction, (unsigned)i);
+    if (!detail && !changes_results(found.kind)) found.kind = probe_none;
+    if (found.kind != probe_none) {
+      Probe* probe = allocate(sizeof *probe);
       *probe = found;
       qemu_plugin_register_vcpu_insn_exec_cb(instruction, before_probed, qemu_writes_registers, probe);
     } else if (follows_probe) {
@@ -185,16 +197,32 @@ static void add_probes(QemuBlock* block, size_t count) {
   }
 }
 
+static void watch_accesses(QemuBlock* translated, Block* block) {
+  const bool on_board = guest_architecture == guest_thumb;
+  if (on_board) block->sites = allocate(block->instructions * sizeof *block->sites);
+  for (uintptr_t i = 0; i < block->instructions; ++i) {
+    QemuInstruction* instruction = qemu_plugin_tb_get_insn(translated, i);
+    if (on_board) block->sites[i] = (Site){block, qemu_plugin_insn_vaddr(instruction)};
+    qemu_plugin_register_vcpu_mem_cb(
+        instruction,
+        on_board        ? on_board_access
+        : whole_program ? on_program_access
+                        : on_access,
+        qemu_no_registers, qemu_loads_and_stores,
+        on_board ? (void*)&block->sites[i] : (void*)i);  // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
 static void on_translation(PluginId id, QemuBlock* translated) {
   (void)id;
   const size_t count = qemu_plugin_tb_n_insns(translated);
   if (count == 0) return;
-  step_if_needed(translated, count);
   const QemuInstruction* last = qemu_plugin_tb_get_insn(translated, count - 1);
   Block* block = whole_program ? new_program_block(translated) : malloc(sizeof *block);
   if (!block) _exit(EXIT_FAILURE);
+  uint8_t code[longest_instruction] = {0};
   *block = (Block){.address = qemu_plugin_tb_vaddr(translated),
-                   .end = qemu_plugin_insn_vaddr(last) + qemu_plugin_insn_size(last),
+                   .end = qemu_plugin_insn_vaddr(last) + guest_read_instruction(last, code),
                    .instructions = (uint32_t)count};
   static bool translated_before;
   if (!translated_before)
@@ -203,11 +231,7 @@ static void on_translation(PluginId id, QemuBlock* translated) {
   qemu_plugin_register_vcpu_tb_exec_cb(translated, whole_program ? on_program_block : on_block,
                                        qemu_writes_registers, block);
   add_probes(translated, count);
-  for (uintptr_t i = 0; detail && i < count; ++i) {
-    qemu_plugin_register_vcpu_mem_cb(qemu_plugin_tb_get_insn(translated, i),
-                                     whole_program ? on_program_access : on_access, qemu_no_registers,
-                                     qemu_loads_and_stores, (void*)i);  // NOLINT(performance-no-int-to-ptr)
-  }
+  if (detail) watch_accesses(translated, block);
 }
 
 static bool read_argument(int count, char** arguments, const char* prefix, uint64_t* value) {
@@ -222,10 +246,8 @@ static bool read_argument(int count, char** arguments, const char* prefix, uint6
 /// An argument that is absent leaves QEMU's own answer alone.
 static void read_identity(int count, char** arguments) {
   memset(&identity, 0xff, sizeof identity);
-  identity.added_capabilities = 0;
   read_argument(count, arguments, "hwcap=", &identity.allowed_capabilities[0]);
   read_argument(count, arguments, "hwcap2=", &identity.allowed_capabilities[1]);
-  read_argument(count, arguments, "added=", &identity.added_capabilities);
   for (unsigned i = 0; i < portent_id_registers; ++i) {
     char prefix[16];
     snprintf(prefix, sizeof prefix, "id%u=", i);
@@ -233,17 +255,16 @@ static void read_identity(int count, char** arguments) {
   }
 }
 
-/// QEMU 7 refuses a version above 1 and QEMU 9 one below 2, and both read this after constructors have run.
-EXPORT int qemu_plugin_version;
-
-__attribute__((constructor)) static void choose_version(void) {
-  qemu_plugin_version = qemu_plugin_get_registers ? 2 : 1;
-}
+EXPORT int qemu_plugin_version = 4;
 
 EXPORT int qemu_plugin_install(PluginId id, const QemuInformation* information, int count, char** arguments) {
   guest_architecture = strcmp(information->target_name, "aarch64") == 0 ? guest_aarch64
                        : strcmp(information->target_name, "s390x") == 0 ? guest_systemz
                                                                         : guest_thumb;
+  if (!guest_can_write()) {
+    fputs("this QEMU does not let plugins write registers and memory\n", stderr);
+    return -1;
+  }
   read_identity(count, arguments);
   uint64_t pipe = 0;
   uint64_t shared_file = 0;
@@ -259,7 +280,7 @@ EXPORT int qemu_plugin_install(PluginId id, const QemuInformation* information, 
   if (counts) count_file = open(PORTENT_COUNT_FILE, O_WRONLY);
   if (counts && count_file < 0) return -1;
   qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
-  put(record(portent_record_hello, (uint64_t)qemu_plugin_version));
+  put(record(portent_record_hello, 0));
   flush();
   return 0;
 }

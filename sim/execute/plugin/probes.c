@@ -2,12 +2,7 @@
 
 #include "guest.h"
 #include "identity.h"
-
-static uint64_t integer(unsigned number) {
-  uint64_t value = 0;
-  guest_read_integer(number, &value);
-  return value;
-}
+#include "sve_accesses.h"
 
 // Divides
 
@@ -23,36 +18,22 @@ static unsigned quotient_bits(uint64_t dividend, uint64_t divisor, unsigned widt
   return below == 0 || above < below ? 0 : above - below + 1;
 }
 
-static bool read_operand(unsigned number, uint64_t* value) {
-  *value = 0;
-  return number == aarch64_stack_pointer || guest_read_integer(number, value);  // xzr has sp's number
-}
-
 static void report_divide(uint64_t code) {
   const bool thumb = guest_architecture == guest_thumb;
-  uint64_t dividend = 0;
-  uint64_t divisor = 0;
-  if (!read_operand(thumb ? code >> 16 & 15 : code >> 5 & 31, &dividend) ||
-      !read_operand(thumb ? code & 15 : code >> 16 & 31, &divisor))
-    return;
+  const uint64_t dividend = guest_operand(thumb ? code >> 16 & 15 : code >> 5 & 31);
+  const uint64_t divisor = guest_operand(thumb ? code & 15 : code >> 16 & 31);
   const bool is_signed = thumb ? (code >> 21 & 1) == 0 : (code >> 10 & 1) != 0;
   report_operands(quotient_bits(dividend, divisor, !thumb && code >> 31 != 0 ? 64 : 32, is_signed));
-}
-
-static uint64_t little_endian(const uint8_t* bytes, unsigned length) {
-  uint64_t value = 0;
-  while (length-- > 0) value = value << 8 | bytes[length];
-  return value;
 }
 
 /// The slowest active lane sets the time.
 static void report_vector_divide(uint64_t code) {
   uint8_t vectors[2][longest_vector];
   uint8_t active[longest_vector];
-  const size_t length = guest_read_vector('z', code & 31, vectors[0]);
-  if (length == 0 || guest_read_vector('z', code >> 5 & 31, vectors[1]) == 0 ||
-      guest_read_vector('p', code >> 10 & 7, active) == 0)
-    return;
+  const size_t length = guest_vector_bytes();
+  guest_read_vector('z', code & 31, vectors[0]);
+  guest_read_vector('z', code >> 5 & 31, vectors[1]);
+  guest_read_vector('p', code >> 10 & 7, active);
   const unsigned lane = (code >> 22 & 1) != 0 ? 8 : 4;
   const unsigned reversed = code >> 17 & 1;
   unsigned most = 0;
@@ -104,7 +85,7 @@ static bool is_move(uint64_t code) {
   return false;
 }
 
-static uint64_t unless_zero(unsigned number) { return number == 0 ? 0 : integer(number); }
+static uint64_t unless_zero(unsigned number) { return number == 0 ? 0 : guest_integer(number); }
 
 static uint64_t storage_operand(uint64_t code, unsigned first_bit) {
   return unless_zero(bits_of(code, first_bit, 4)) + bits_of(code, first_bit + 4, 12);
@@ -125,14 +106,14 @@ static void start_move(uint64_t code) {
   if (move.advances || move.opcode == mvpg) {
     move.to_register = bits_of(code, four_byte_form ? 24 : 8, 4);
     move.from_register = bits_of(code, four_byte_form ? 28 : 12, 4);
-    move.to = integer(move.to_register);
-    move.from = integer(move.from_register);
+    move.to = guest_integer(move.to_register);
+    move.from = guest_integer(move.from_register);
   } else {
     move.to = storage_operand(code, 16);
     move.from = storage_operand(code, 32);
   }
   move.to_bytes = move.from_bytes = bits_of(code, 8, 8) + 1;
-  if (move.opcode == mvcrl) move.to_bytes = move.from_bytes = (integer(0) & 0xff) + 1;
+  if (move.opcode == mvcrl) move.to_bytes = move.from_bytes = (guest_integer(0) & 0xff) + 1;
   if (move.opcode == mvcin) move.from -= move.from_bytes - 1;
   if (move.opcode == mvo) {
     move.to_bytes = bits_of(code, 8, 4) + 1;
@@ -147,8 +128,8 @@ static void start_move(uint64_t code) {
 
 static void finish_move(void) {
   if (move.advances) {
-    move.to_bytes = integer(move.to_register) - move.to;
-    move.from_bytes = integer(move.from_register) - move.from;
+    move.to_bytes = guest_integer(move.to_register) - move.to;
+    move.from_bytes = guest_integer(move.from_register) - move.from;
     // On finding the end, mvst points at the last byte that it wrote, and leaves the source as it was.
     if (move.opcode == mvst && move.from_bytes == 0) move.from_bytes = ++move.to_bytes;
   }
@@ -161,7 +142,7 @@ static void finish_move(void) {
 }
 
 static uint64_t systemz_code(const uint8_t* bytes) {
-  const unsigned length = bytes[0] < 0x40 ? 2 : bytes[0] < 0xc0 ? 4 : 6;
+  const unsigned length = systemz_length(bytes[0]);
   uint64_t code = 0;
   for (unsigned i = 0; i < 6; ++i) code = code << 8 | (i < length ? bytes[i] : 0);
   return code;
@@ -174,8 +155,8 @@ static uint64_t target_of(const Probe* probe) {
                                ? probe->address + 2 * (uint64_t)(int32_t)bits_of(code, 16, 32)
                                : storage_operand(code, 16) + unless_zero(bits_of(code, 12, 4));
   uint8_t bytes[6] = {0};
-  if (!guest_read_memory(address, bytes, 2)) return 0;
-  if (bytes[0] >= 0x40 && !guest_read_memory(address, bytes, bytes[0] < 0xc0 ? 4 : 6)) return 0;
+  if (!guest_read_memory(address, bytes, 1) || !guest_read_memory(address, bytes, systemz_length(bytes[0])))
+    return 0;
   return systemz_code(bytes) | (unless_zero(bits_of(code, 8, 4)) & 0xff) << 32;
 }
 
@@ -184,14 +165,17 @@ static uint64_t target_of(const Probe* probe) {
 static ProbeKind aarch64_kind(uint32_t code) {
   if ((code & 0x7fe0f800) == 0x1ac00800) return probe_divide;
   if ((code & 0xffbce000) == 0x04940000) return probe_vector_divide;
+  if (is_hidden_sve_access(code)) return probe_sve_access;
   if ((code & 0xffffffe0) == 0xd50b7420) return probe_zeroing;
   return reads_identity(code) ? probe_identity : probe_none;
 }
 
 Probe find_probe(const QemuInstruction* instruction, unsigned index) {
   Probe probe = {.address = qemu_plugin_insn_vaddr(instruction), .index = index};
-  const uint8_t* bytes = qemu_plugin_insn_haddr(instruction);
-  if (!bytes) return probe;
+  if (guest_architecture == guest_systemz && !qemu_plugin_insn_haddr(instruction))
+    return probe;  // ex's target
+  uint8_t bytes[longest_instruction] = {0};
+  const size_t length = guest_read_instruction(instruction, bytes);
   if (guest_architecture == guest_systemz) {
     probe.code = systemz_code(bytes);
     if (is_move(probe.code)) probe.kind = probe_move;
@@ -199,7 +183,7 @@ Probe find_probe(const QemuInstruction* instruction, unsigned index) {
   } else if (guest_architecture == guest_aarch64) {
     probe.code = little_endian(bytes, 4);
     probe.kind = aarch64_kind((uint32_t)probe.code);
-  } else if (qemu_plugin_insn_size(instruction) == 4) {
+  } else if (length == 4) {
     probe.code = little_endian(bytes, 2) << 16 | little_endian(bytes + 2, 2);
     if ((probe.code & 0xffd0f0f0) == 0xfb90f0f0) probe.kind = probe_divide;
   }
@@ -208,12 +192,10 @@ Probe find_probe(const QemuInstruction* instruction, unsigned index) {
 
 static const Probe* started;
 
-static bool start_zeroing(uint64_t code) {
-  uint64_t address = 0;
-  if (!read_operand(code & 31, &address)) return false;
-  const uint64_t bytes = before_zeroing(address);
-  report_span(address - address % bytes, bytes, true);
-  return true;
+static void start_zeroing(uint64_t code) {
+  const uint64_t address = guest_operand(code & 31);
+  before_zeroing(address);
+  report_span(address - address % zero_block_bytes, zero_block_bytes, true);
 }
 
 bool start_probe(const Probe* probe) {
@@ -226,20 +208,22 @@ bool start_probe(const Probe* probe) {
     case probe_vector_divide:
       report_vector_divide(code);
       return false;
+    case probe_sve_access:
+      start_sve_access((uint32_t)code);
+      return true;
     case probe_zeroing:
-      return start_zeroing(code);
+      start_zeroing(code);
+      return true;
     case probe_identity:
       return true;
     default:
       break;
   }
-  uint64_t length = 0;
-  if (!guest_read_integer(0, &length)) return false;
   if (probe->kind == probe_execute) {
     code = target_of(probe);
     report_operands(code);
   } else if (opcode_of(code) == mvcrl) {
-    report_operands((length & 0xff) + 1);
+    report_operands((guest_integer(0) & 0xff) + 1);
   }
   if (!is_move(code)) return false;
   start_move(code);
@@ -247,7 +231,9 @@ bool start_probe(const Probe* probe) {
 }
 
 void finish_probe(void) {
-  if (started->kind == probe_zeroing) {
+  if (started->kind == probe_sve_access) {
+    finish_sve_access();
+  } else if (started->kind == probe_zeroing) {
     after_zeroing();
   } else if (started->kind == probe_identity) {
     correct_identity((uint32_t)started->code);

@@ -1,7 +1,8 @@
 #pragma once
 
 // Probes look at the registers around chosen instructions, for what QEMU does not report: the bytes that
-// `dc zva` and z's block moves touch, what z's `ex` runs, and the size of a divide's quotient.
+// `dc zva`, z's block moves and some SVE instructions touch, what z's `ex` runs, and the size of a divide's
+// quotient.
 
 #include "qemu_api.h"
 
@@ -9,6 +10,7 @@ typedef enum {
   probe_none,
   probe_divide,
   probe_vector_divide,
+  probe_sve_access,
   probe_zeroing,
   probe_identity,
   probe_move,

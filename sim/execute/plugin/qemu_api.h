@@ -1,6 +1,6 @@
 #pragma once
 
-// The part of QEMU's plugin interface that we use; Debian ships no header. It is alike in versions 1 to 5.
+// The part of QEMU's plugin interface that we use; Debian ships no header. It is alike in versions 4 to 6.
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -38,11 +38,10 @@ size_t qemu_plugin_tb_n_insns(const QemuBlock* block);
 uint64_t qemu_plugin_tb_vaddr(const QemuBlock* block);
 QemuInstruction* qemu_plugin_tb_get_insn(const QemuBlock* block, size_t index);
 uint64_t qemu_plugin_insn_vaddr(const QemuInstruction* instruction);
-size_t qemu_plugin_insn_size(const QemuInstruction* instruction);
+size_t qemu_plugin_insn_data(const QemuInstruction* instruction, void* bytes, size_t most);
+void* qemu_plugin_insn_haddr(const QemuInstruction* instruction);
 unsigned qemu_plugin_mem_size_shift(uint32_t access);
 bool qemu_plugin_mem_is_store(uint32_t access);
-
-#define OPTIONAL __attribute__((weak))  // null in a QEMU that lacks it
 
 /// GLib's GArray and GByteArray, which QEMU brings with it.
 typedef struct {
@@ -59,20 +58,11 @@ typedef struct {
   const char* name;
 } QemuRegister;
 
-// From QEMU 9.0, 9.2 and 10.1 on.
+// Weak, so that a QEMU which lacks one comes as far as comparing versions and asking guest_can_write().
+#define OPTIONAL __attribute__((weak))
 OPTIONAL GlibArray* qemu_plugin_get_registers(void);
 OPTIONAL int qemu_plugin_read_register(void* handle, GlibArray* bytes);
 OPTIONAL bool qemu_plugin_read_memory_vaddr(uint64_t address, GlibArray* bytes, size_t length);
+// QEMU has these from 10.1 on, and scripts/qemu adds them to 10.0.
 OPTIONAL int qemu_plugin_write_register(void* handle, GlibArray* bytes);
 OPTIONAL bool qemu_plugin_write_memory_vaddr(uint64_t address, GlibArray* bytes);
-void* qemu_plugin_insn_haddr(const QemuInstruction* instruction);
-
-// QEMU 7.2 offers plugins no registers, but Debian's exports what its debugger stub uses.
-OPTIONAL void* qemu_get_cpu(int index);
-OPTIONAL int aarch64_cpu_gdb_read_register(void* cpu, GlibArray* bytes, int number);
-OPTIONAL int aarch64_cpu_gdb_write_register(void* cpu, uint8_t* bytes, int number);
-OPTIONAL int arm_cpu_gdb_read_register(void* cpu, GlibArray* bytes, int number);
-OPTIONAL int s390_cpu_gdb_read_register(void* cpu, GlibArray* bytes, int number);
-OPTIONAL int cpu_memory_rw_debug(void* cpu, uint64_t address, void* bytes, size_t length, bool write);
-OPTIONAL void cpu_loop_exit_noexc(void* cpu);
-OPTIONAL extern int singlestep;

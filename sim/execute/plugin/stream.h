@@ -11,7 +11,7 @@ enum PortentRecord {
   portent_record_store,     ///< likewise
   portent_record_define,    ///< the next block number holds this many instructions; the next word is its
                             ///< address
-  portent_record_hello,     ///< first of all: the version of QEMU's plugin interface, 1 or 2 for any later
+  portent_record_hello,     ///< first of all
   portent_record_call,      ///< the function is entered, and will return to this address
   portent_record_return,    ///< it has returned, after this many instructions
   portent_record_stopped,   ///< the plugin ends the run; PortentStop says why, and the next word where
@@ -19,6 +19,7 @@ enum PortentRecord {
                             ///< twice its bytes, plus 1 for a store
   portent_record_operands,  ///< of the instruction at this place in the last block: the next word is the
                             ///< summary that InstructionForms takes
+  portent_record_cut,       ///< the last block ended this many instructions early
 
   // For a whole program.
   portent_record_phase,    ///< PortentPhase changes; the next word is the address that runs next

@@ -110,19 +110,17 @@ static bool spins(const ProgramBlock* block) {
 }
 
 Block* new_program_block(const QemuBlock* translated) {
-  enum { longest_instruction = 6 };
   const size_t count = qemu_plugin_tb_n_insns(translated);
   const uint64_t address = qemu_plugin_tb_vaddr(translated);
   ProgramBlock* block = calloc(1, sizeof *block + count * longest_instruction);
   if (!block) return NULL;
   for (size_t i = 0; i < count; ++i) {
     const QemuInstruction* instruction = qemu_plugin_tb_get_insn(translated, i);
-    const uint8_t* bytes = qemu_plugin_insn_haddr(instruction);
-    if (!bytes) continue;
-    if (i == 0 && guest_architecture != guest_thumb) announce_mapping(address, (uintptr_t)bytes);
+    const void* on_host = qemu_plugin_insn_haddr(instruction);
+    if (i == 0 && on_host && guest_architecture != guest_thumb) announce_mapping(address, (uintptr_t)on_host);
     block->last = qemu_plugin_insn_vaddr(instruction);
-    block->ending = ending_of(bytes, qemu_plugin_insn_size(instruction));
-    memcpy(block->bytes + (block->last - address), bytes, qemu_plugin_insn_size(instruction));
+    uint8_t* bytes = block->bytes + (block->last - address);
+    block->ending = ending_of(bytes, guest_read_instruction(instruction, bytes));
   }
   block->watched = (function != 0 && address == function) || is_fault_handler(address) || spins(block) ||
                    block->ending == ends_in_sleep;
@@ -174,7 +172,6 @@ static void change_phase(uint64_t address) {
   } else {
     if (shared->sampling == portent_undecided && shared->instructions >= shared->whole_instructions) {
       shared->sampling = portent_sampled;
-      guest_stop_stepping();
       announce(portent_sampling_begins, address);
     }
     waiting = true;
@@ -244,6 +241,11 @@ void enter_program_block(Block* entered) {
   if (!in_call) return;
   send_code(block);
   put_block(entered);
+}
+
+void cut_program_block(unsigned dropped) {
+  previous = &no_block;
+  if (in_function) shared->instructions -= dropped;
 }
 
 void touch(uint64_t address) {

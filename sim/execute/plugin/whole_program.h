@@ -11,6 +11,8 @@ bool start_whole_program(PluginId id, int shared_file, uint64_t limit);
 /// The caller fills in the Block, which is the start of something larger.
 Block* new_program_block(const QemuBlock* translated);
 void enter_program_block(Block* entered);
+/// The last block's last instructions did not run.
+void cut_program_block(unsigned dropped);
 
 /// An access that is not being sent.
 void touch(uint64_t address);

@@ -87,9 +87,9 @@ Arguments linux_options(const ProgramFile& program, const ProgramOptions& option
                             : fs::path(chosen != nullptr ? chosen : "/usr/" + machine + "-linux-gnu");
   if (!fs::exists(root / fs::path(program.interpreter()).relative_path()) &&
       (!options.sysroot.empty() || !fs::exists(program.interpreter()))) {
-    throw Error({program.path()},
-                fmt::format("its loader {} is not under {}; give --sysroot, or install {}",
-                            program.interpreter(), root.string(), platform_of(target).library_package));
+    throw Error({program.path()}, fmt::format("its loader {} is not under {}; give --sysroot, or install {}",
+                                              program.interpreter(), root.string(),
+                                              platform_of(target).library_packages(target)));
   }
   llvm::append_values(more, "-L", fs::absolute(root));
   return more;

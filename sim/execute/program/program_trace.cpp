@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "isa/arch/architecture.h"
+#include "sim/execute/qemu/qemu.h"
 
 namespace portent {
 namespace {
@@ -58,11 +59,8 @@ ProgramTrace::ProgramTrace(const ProgramOptions& options, const Target& target,
   records_.spool(folder_.path() / "records",
                  [this] { return std::atomic_ref(shared_->sampling) != portent_undecided; });
   sampled_ = shared_->sampling == portent_sampled;
-  const std::uint64_t hello = records_.take();
-  if (kind_of(hello) != portent_record_hello)
-    throw Error("QEMU did not start the program with Portent's plugin; see `portent doctor`");
-  hidden_.emplace(target, value_of(hello) == 1);
-  reader_.emplace(records_, code_, *hidden_, [this] { return take_record(); });
+  if (records_.take() != portent_record_hello) fail_to_start_qemu(target.architecture);
+  reader_.emplace(records_, code_, [this] { return take_record(); });
 }
 
 std::string ProgramTrace::take_bytes(std::size_t length) {
@@ -197,12 +195,6 @@ Batch ProgramTrace::next() {
     }
   }
   return {};
-}
-
-std::vector<std::string> ProgramTrace::warnings() const {
-  std::vector<std::string> all = warnings_;
-  if (const auto warning = hidden_->warning()) all.push_back(*warning);
-  return all;
 }
 
 }  // namespace portent

@@ -25,7 +25,7 @@ class ProgramTrace final : public Trace {
 
   /// If the program fails, the trace just ends.
   Batch next() override;
-  std::vector<std::string> warnings() const override;
+  std::vector<std::string> warnings() const override { return warnings_; }
 
   bool sampled() const { return sampled_; }
   std::uint64_t instructions() const { return shared_->instructions; }
@@ -60,7 +60,6 @@ class ProgramTrace final : public Trace {
   std::unique_ptr<PortentShared, Unmap> shared_;
   RecordStream records_;
   std::optional<Process> process_;
-  std::optional<HiddenAddresses> hidden_;
   std::optional<BatchReader> reader_;
 
   PortentPhase phase_ = portent_skipping;

@@ -17,8 +17,8 @@ std::uint64_t field(std::uint64_t record, unsigned first_bit, unsigned end_bit) 
 
 }  // namespace
 
-BatchReader::BatchReader(Emulation& run, CodeSource& code, HiddenAddresses& hidden)
-    : BatchReader(run.records(), code, hidden, [&run] {
+BatchReader::BatchReader(Emulation& run, CodeSource& code)
+    : BatchReader(run.records(), code, [&run] {
         run.follow_record();
         return run.in_call() ? std::nullopt : std::optional(run.return_address());
       }) {}
@@ -27,7 +27,6 @@ void BatchReader::define_block(std::size_t count, std::uint64_t address) {
   Block& block = blocks_.emplace_back(Block{address});
   for (std::size_t i = 0; i < count; ++i) {
     const Instruction& instruction = code_.at(address);
-    hidden_.notice(instruction);
     address += instruction.size;
     block.ops.push_back({.instruction = &instruction,
                          .next_address = address,
@@ -89,7 +88,6 @@ void BatchReader::add_probed(std::uint64_t record, std::uint64_t value) {
 }
 
 std::span<const Executed> BatchReader::finish_batch() {
-  hidden_.complete(ops_, accesses_);
   const MemoryAccess* next = accesses_.data();
   for (Executed& op : ops_) {
     op.first_access = next;
@@ -113,6 +111,10 @@ std::span<const Executed> BatchReader::read() {
     } else if (kind == portent_record_span || kind == portent_record_operands) {
       records.skip();
       if (records.more()) add_probed(record, records.take());
+    } else if (kind == portent_record_cut) {
+      check(value_of(record) < ops_.size(), "a block that is cut has begun");
+      ops_.resize(ops_.size() - value_of(record));
+      records.skip();
     } else if (kind == portent_record_define) {
       records.skip();
       if (records.more()) define_block(value_of(record), records.take());

@@ -10,7 +10,6 @@
 #include "isa/trace/trace.h"
 #include "sim/execute/qemu/code_map.h"
 #include "sim/execute/qemu/emulation.h"
-#include "sim/execute/qemu/hidden_addresses.h"
 
 namespace portent {
 
@@ -21,11 +20,11 @@ class BatchReader {
   /// next.
   using OtherRecord = std::function<std::optional<std::uint64_t>()>;
 
-  BatchReader(RecordStream& records, CodeSource& code, HiddenAddresses& hidden, OtherRecord other)
-      : records_(records), code_(code), hidden_(hidden), other_(std::move(other)) {}
+  BatchReader(RecordStream& records, CodeSource& code, OtherRecord other)
+      : records_(records), code_(code), other_(std::move(other)) {}
 
   /// For a workload, whose batches end where a call does.
-  BatchReader(Emulation& run, CodeSource& code, HiddenAddresses& hidden);
+  BatchReader(Emulation& run, CodeSource& code);
 
   /// The next executions. Empty if the run ends first.
   std::span<const Executed> read();
@@ -49,7 +48,6 @@ class BatchReader {
 
   RecordStream& records_;
   CodeSource& code_;
-  HiddenAddresses& hidden_;
   OtherRecord other_;
   std::vector<Block> blocks_;
   std::vector<Executed> ops_;

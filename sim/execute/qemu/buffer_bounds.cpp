@@ -89,10 +89,8 @@ void BoundsChecker::check(std::span<const Executed> ops) {
     if (instruction.index >= sites_.size()) sites_.resize(instruction.index + 1);
     // The lanes of a gather follow no stride.
     Site lane;
-    for (const MemoryAccess& access : op.accesses()) {
-      if (!access.inferred)
-        check(instruction, access, op.access_count == 1 ? sites_[instruction.index] : lane = {});
-    }
+    for (const MemoryAccess& access : op.accesses())
+      check(instruction, access, op.access_count == 1 ? sites_[instruction.index] : lane = {});
   }
 }
 

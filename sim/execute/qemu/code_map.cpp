@@ -12,10 +12,6 @@ const Program& CodeMap::read_around(std::uint64_t address) {
       read_object(*executable_.elf, executable_.workload->path, executable_.target, address));
 }
 
-std::span<const Instruction> CodeMap::function_around(std::uint64_t address) {
-  return read_around(address).instructions;
-}
-
 const Instruction& CodeMap::at(std::uint64_t address) {
   if (const auto known = reached_.find(address); known != reached_.end()) return known->second;
   const Instruction* found = read_around(address).at(address);

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <deque>
-#include <span>
 #include <string>
 #include <unordered_map>
 
@@ -29,9 +28,6 @@ class CodeMap final : public CodeSource {
 
   const Instruction& at(std::uint64_t address) override;
   InstructionForms& forms() override { return forms_; }
-
-  /// All of the function around an address.
-  std::span<const Instruction> function_around(std::uint64_t address);
 
   /// "'ldr x0, [x1]' in sum (sum.c:4)", or as much of that as is known.
   std::string describe(std::uint64_t address);

@@ -93,7 +93,7 @@ void Emulation::follow_record() {
   const std::uint64_t record = records_.take();
   switch (kind_of(record)) {
     case portent_record_hello:
-      plugin_version_ = value_of(record);
+      plugin_started_ = true;
       break;
     case portent_record_call:
       in_call_ = true;
@@ -131,10 +131,8 @@ std::string Emulation::explain(const ProcessResult& result) const {
                        executable_.workload->limits.wall_time.count());
   }
   const fs::path fault_file = folder_.path() / PORTENT_FAULT_FILE;
-  if (plugin_version_ == 0 || !fs::exists(fault_file)) {
-    throw Error(fmt::format("QEMU did not start the program with Portent's plugin; see `portent doctor`{}",
-                            quoted_errors(result)));
-  }
+  if (!plugin_started_ || !fs::exists(fault_file))
+    fail_to_start_qemu(executable_.target.architecture, result.errors);
   if (const std::string fault = read_bytes(fault_file); fault.size() >= sizeof(PortentFault)) {
     return fmt::format("{} crashed{}{}", running_code(), describe_fault(fault, executable_),
                        quoted_errors(result));
@@ -145,8 +143,7 @@ std::string Emulation::explain(const ProcessResult& result) const {
   if (in_call_)
     return fmt::format("{} ended the program and did not return{}", running_code(), quoted_errors(result));
   if (executable_.workload->driver.empty()) {
-    if (result.status != 0)
-      throw Error("the harness ran out of memory or of room in the temporary folder" + quoted_errors(result));
+    if (result.status != 0) throw Error("the harness ran out of memory" + quoted_errors(result));
     return {};
   }
   if (result.status != 0)
@@ -163,6 +160,9 @@ Ending Emulation::finish() {
   while (records_.more()) follow_record();
   if (records_.timed_out()) process_->kill();
   ProcessResult result = process_->wait();
+  if (result.status == portent_harness_cannot_write) throw OutOfRoom();
+  // A driver may write files of its own, and need not say when it cannot.
+  if (!executable_.workload->driver.empty()) folder_.require_room();
   Ending ending{explain(result), std::move(result.output)};
   const fs::path results = folder_.path() / PORTENT_RESULTS_FILE;
   if (fs::exists(results)) ending.results = read_bytes(results, fs::file_size(results));

@@ -41,8 +41,6 @@ class Emulation {
   /// Of all the calls that have returned, as the plugin counts them.
   std::uint64_t instructions() const { return instructions_; }
   std::uint64_t longest_call() const { return longest_call_; }
-  /// Whether QEMU is one of those that report no addresses for SVE.
-  bool old_qemu() const { return plugin_version_ == 1; }
 
  private:
   std::string explain(const ProcessResult& result) const;
@@ -55,7 +53,7 @@ class Emulation {
   RecordStream records_;
   std::optional<Process> process_;
 
-  std::uint64_t plugin_version_ = 0;
+  bool plugin_started_ = false;
   bool in_call_ = false;
   std::uint64_t return_address_ = 0;
   std::uint64_t returns_ = 0;

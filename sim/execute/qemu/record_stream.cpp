@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "isa/support/error.h"
+#include "isa/support/files.h"
 
 namespace portent {
 namespace {
@@ -61,11 +62,11 @@ std::size_t RecordStream::read_pipe(char* bytes, std::size_t size) {
 void RecordStream::spool(const std::filesystem::path& file, const std::function<bool()>& enough) {
   spool_.open(file, std::ios::in | std::ios::out | std::ios::trunc | std::ios::binary);
   char* bytes = reinterpret_cast<char*>(buffer_.data());
-  for (std::size_t count = 1; count != 0 && !enough();) {
+  for (std::size_t count = 1; count != 0 && spool_ && !enough();) {
     count = read_pipe(bytes, buffer_words * word_bytes);
     spool_.write(bytes, static_cast<std::streamsize>(count));
   }
-  if (!spool_.seekg(0)) throw Error({file}, "cannot write a temporary file; check TMPDIR");
+  if (!spool_.seekg(0)) throw OutOfRoom();
 }
 
 std::size_t RecordStream::read_some(char* bytes, std::size_t size) {

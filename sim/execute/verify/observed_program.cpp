@@ -67,10 +67,8 @@ struct TracedCall {
 std::vector<TracedCall> trace_calls(Emulation& run, const Executable& executable,
                                     const std::function<std::vector<Extent>(std::size_t)>& extents_of_call,
                                     std::string& failure) {
-  if (run.records().more()) run.follow_record();
   CodeMap code(executable);
-  HiddenAddresses hidden(executable.target, run.old_qemu());
-  BatchReader reader(run, code, hidden);
+  BatchReader reader(run, code);
   std::vector<TracedCall> calls;
   while (run.records().more()) {
     run.follow_record();

@@ -6,12 +6,13 @@
 #include <algorithm>
 #include <set>
 
+#include "isa/arch/architecture.h"
 #include "isa/assemble/clang.h"
 #include "isa/program.h"
 #include "isa/support/files.h"
 #include "isa/support/process.h"
 #include "isa/support/yaml.h"
-#include "sim/execute/platform/platform.h"
+#include "sim/execute/qemu/qemu.h"
 
 namespace portent {
 namespace {
@@ -51,7 +52,7 @@ std::string files_beside(const Workload& workload) {
 std::string short_hash(std::string_view bytes) { return fmt::format("{:016x}", llvm::xxh3_64bits(bytes)); }
 
 Fingerprints::Fingerprints() : tools_(stamp("/proc/self/exe") + stamp(find_program("clang-22"))) {
-  for (const Architecture each : all_architectures()) tools_ += stamp(platform_of(each).find_qemu().path);
+  for (const Architecture each : all_architectures()) tools_ += stamp(find_program(qemu_path(each).native()));
 }
 
 const std::string& Fingerprints::of_file(const fs::path& path, const Target& target,

@@ -87,6 +87,17 @@ TEST_F(Profile, ALongRunIsSampledWithinItsBound) {
   EXPECT_THAT(read_text(command({}).directory / "stacks.txt"), HasSubstr("main;slow "));
 }
 
+// The compare that the ex runs is longer than the ex, and must not be taken for the instruction after it.
+TEST_F(Profile, ZRunsTheTargetOfAnExecuteInItsPlace) {
+  build(R"(__asm__(".globl f; .type f, @function; f: lghi %r0, 1000; larl %r1, 2f\n"
+                   "1: ex 0, 0(%r1); brctg %r0, 1b; br %r14; 2: clc 0(4,%r15), 8(%r15); .size f, . - f");
+           void f(void); int main(void) { f(); })",
+        {"--target=s390x-linux-gnu", "-static"});
+  const ProcessResult result = profile("z15", {"--function", "f"});
+  ASSERT_EQ(result.status, 0) << result.errors;
+  EXPECT_EQ(result_of(result)["instructions"], 2 + 2 * 1000 + 1);
+}
+
 TEST_F(Profile, ASecondThreadIsAnError) {
   build(
       "#include <pthread.h>\nvoid* f(void* p) { return p; }\nint main(void) { pthread_t t; "
@@ -112,6 +123,10 @@ TEST_F(Profile, FirmwareRunsFromResetAtItsOwnAddresses) {
   const ProcessResult idle = firmware("");
   ASSERT_EQ(idle.status, 0) << idle.errors;
   EXPECT_NEAR(result_of(idle)["instructions"], 10'000, 10);
+  // Each iteration reads CPUID, in the middle of its three instructions.
+  const ProcessResult polling = firmware(
+      R"(__asm__ volatile("movw r0, #1000\n2: subs r0, #1\nldr r1, [%0]\nbne 2b" :: "r"(0xe000ed00) : "r0", "r1", "cc");)");
+  EXPECT_NEAR(result_of(polling)["instructions"], 13'000, 10);
   expect_refusal(firmware("*(volatile int*)0x41100000 = 1;"), "touched 0x41100000 in reset");
   expect_refusal(firmware("*(volatile int*)0x08000000 = 1;"), "touched 0x8000000 in reset");
 }

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 
 #include <cstdlib>
-#include <functional>
 #include <map>
 #include <set>
 
@@ -29,7 +28,8 @@ struct Summary {
   std::uint64_t instructions = 0;
   std::uint64_t calls = 0;
   std::uint64_t taken = 0;
-  std::vector<std::string> accesses;    ///< "load 16 at +32", from the first buffer
+  std::vector<std::string> accesses;  ///< "load 16 at +32", from the first buffer
+  std::vector<std::uint64_t> other_addresses;
   std::vector<unsigned> quotient_bits;  ///< of each instruction whose operands are known
   std::set<std::string> functions;
   std::set<unsigned> lines;
@@ -57,7 +57,10 @@ Summary summarise(const Executable& executable) {
       summary.functions.insert(op.instruction->function);
       summary.lines.insert(op.instruction->location.line);
       for (const MemoryAccess& access : op.accesses()) {
-        if (access.address - base >= inputs.memory.size()) continue;
+        if (access.address - base >= inputs.memory.size()) {
+          summary.other_addresses.push_back(access.address);
+          continue;
+        }
         summary.accesses.push_back(fmt::format("{} {} at +{}", access.store ? "store" : "load", access.bytes,
                                                access.address - base));
       }
@@ -131,26 +134,104 @@ TEST(ExecutedTrace, JoinsTheElementsOfAnAccess) {
   EXPECT_THAT(run.accesses, ElementsAre("load 64 at +0", "store 16 at +64", "load 4 at +0", "store 4 at +0"));
 }
 
-TEST(ExecutedTrace, SveHasTheCoresVectorLengthAndAddressesWithEitherQemu) {
+TEST(ExecutedTrace, SveHasTheCoresVectorLengthAndRealAddresses) {
   const std::string body =
       "ptrue p0.d; ld1d {z0.d}, p0/z, [x0, x1, lsl #3]; st1d {z0.d}, p0, [x0, #2, mul vl]; ret";
   Target wide = v1_target();
   wide.vector_bits = 1024;
   EXPECT_THAT(run_assembly(wide, body, 1).accesses, ElementsAre("load 128 at +8", "store 128 at +256"));
-
-  const ScopedVariable debians("PORTENT_QEMU_AARCH64", "qemu-aarch64");
-  const Summary run = run_assembly(v1_target(), body, 1);
-  EXPECT_THAT(run.accesses, ElementsAre("load 32 at +8", "store 32 at +64"));
-  EXPECT_THAT(run.warnings, ElementsAre(HasSubstr("symbolically")));
-  EXPECT_THAT(run_assembly(v1_target(), count_down, 1).warnings, IsEmpty());
+  EXPECT_THAT(run_assembly(v1_target(), body, 1).accesses, ElementsAre("load 32 at +8", "store 32 at +64"));
 }
 
-TEST(ExecutedTrace, AnSveAddressThatDependsOnDataStaysNearUnderTheOlderQemu) {
-  const ScopedVariable debians("PORTENT_QEMU_AARCH64", "qemu-aarch64");
-  const Summary run = run_assembly(v1_target(), R"(ptrue p0.d; mov x2, #0
-      1: st1d {z0.d}, p0, [x0, x2, lsl #3]; incp x2, p0.d; subs x1, x1, #1; b.ne 1b; ret)",
-                                   3);
-  EXPECT_THAT(run.accesses, ElementsAre("store 32 at +0", "store 32 at +32", "store 32 at +64"));
+using Accesses = std::vector<std::string>;
+
+/// Runs the instructions one after another, each with the `setup` before it.
+void expect_accesses(const std::string& setup, const std::vector<std::pair<std::string, Accesses>>& cases) {
+  Target target = v1_target();
+  target.features = {"+sve2"};
+  std::string body;
+  Accesses expected;
+  for (const auto& [instruction, accesses] : cases) {
+    body += fmt::format("{}; {}\n", setup, instruction);
+    expected.insert(expected.end(), accesses.begin(), accesses.end());
+  }
+  const Summary run = run_assembly(target, body + "ret", 0);
+  EXPECT_EQ(run.accesses, expected);
+  EXPECT_THAT(run.other_addresses, IsEmpty());
+  EXPECT_THAT(run.warnings, IsEmpty());
+}
+
+Accesses lanes(const char* kind, int bytes, int first, int second) {
+  return {fmt::format("{} {} at +{}", kind, bytes, first), fmt::format("{} {} at +{}", kind, bytes, second)};
+}
+
+// Two lanes are active. x2 is 512 bytes into the buffer; z1 holds 3 and 10, and z2 holds -3 and 10.
+TEST(ExecutedTrace, AGatherOrScatterOfWordLanesTouchesEachActiveLanesAddress) {
+  expect_accesses("add x2, x0, #512; ptrue p1.s, vl2; index z1.s, #3, #7; index z2.s, #-3, #13; setffr",
+                  {{"ld1b z1.s, p1/z, [x2, z1.s, uxtw]", lanes("load", 1, 515, 522)},
+                   {"ld1sh z0.s, p1/z, [x2, z2.s, sxtw]", lanes("load", 2, 509, 522)},
+                   {"ld1h z0.s, p1/z, [x2, z1.s, uxtw #1]", lanes("load", 2, 518, 532)},
+                   {"ldff1w z0.s, p1/z, [x2, z2.s, sxtw #2]", lanes("load", 4, 500, 552)},
+                   {"ldnt1w z0.s, p1/z, [z1.s, x2]", lanes("load", 4, 515, 522)},
+                   {"ldnt1sb z0.s, p1/z, [z1.s, x2]", lanes("load", 1, 515, 522)},
+                   {"st1b z0.s, p1, [x2, z2.s, sxtw]", lanes("store", 1, 509, 522)},
+                   {"st1w z0.s, p1, [x2, z1.s, uxtw #2]", lanes("store", 4, 524, 552)},
+                   {"stnt1h z0.s, p1, [z1.s, x2]", lanes("store", 2, 515, 522)},
+                   {"pfalse p1.b; ld1w z0.s, p1/z, [x2, z1.s, uxtw]", {}},
+                   {"prfw pldl1keep, p1, [x2, z1.s, uxtw #2]; prfh pldl1keep, p1, [z1.s, #2]", {}},
+                   {"prfw pldl1keep, p1, [x2, x1, lsl #2]; prfb pldl1keep, p1, [x2, #1, mul vl]", {}},
+                   {"ld1rw z0.s, p1/z, [x2, #4]", {"load 4 at +516"}},
+                   {"ldr z0, [x2]; str p1, [x2]", {"load 32 at +512", "store 4 at +512"}}});
+}
+
+// Likewise; z3 holds z2's lanes with other bits above them, and z4 the addresses 512 and 528 bytes in.
+TEST(ExecutedTrace, AGatherOrScatterOfDoublewordLanesTouchesEachActiveLanesAddress) {
+  expect_accesses(
+      "add x2, x0, #512; mov x3, #5; mov x4, #16; ptrue p1.d, vl2; index z1.d, #3, #7; index z2.d, #-3, #13;"
+      "mov z3.d, z2.d; eor z3.d, z3.d, #0xf00000000; index z4.d, x2, x4; setffr",
+      {{"ld1d z0.d, p1/z, [x2, z2.d]", lanes("load", 8, 509, 522)},
+       {"ld1d z2.d, p1/z, [x2, z2.d, lsl #3]", lanes("load", 8, 488, 592)},
+       {"ld1sw z0.d, p1/z, [x2, z3.d, sxtw #2]", lanes("load", 4, 500, 552)},
+       {"orr z1.d, z1.d, #0xf00000000; ld1b z0.d, p1/z, [x2, z1.d, uxtw]", lanes("load", 1, 515, 522)},
+       {"ld1h z0.d, p1/z, [z4.d, #62]", lanes("load", 2, 574, 590)},
+       {"ldff1d z0.d, p1/z, [z4.d, #8]", lanes("load", 8, 520, 536)},
+       {"ldnt1d z0.d, p1/z, [z4.d, x3]", lanes("load", 8, 517, 533)},
+       {"ldnt1sw z0.d, p1/z, [z4.d]", lanes("load", 4, 512, 528)},
+       {"st1d z0.d, p1, [x2, z2.d, lsl #3]", lanes("store", 8, 488, 592)},
+       {"st1w z0.d, p1, [x2, z2.d]", lanes("store", 4, 509, 522)},
+       {"st1h z0.d, p1, [x2, z3.d, sxtw #1]", lanes("store", 2, 506, 532)},
+       {"st1d z0.d, p1, [z4.d, #16]", lanes("store", 8, 528, 544)},
+       {"stnt1b z0.d, p1, [z4.d, x3]", lanes("store", 1, 517, 533)},
+       {"prfd pldl1keep, p1, [x2, z1.d, lsl #3]; prfd pldl1keep, p1, [x2, z1.d, sxtw #3]", {}},
+       {"prfd pldl1keep, p1, [z4.d, #8]", {}}});
+}
+
+TEST(ExecutedTrace, WordLanesMayHoldWholeAddresses) {
+  const Summary run = run_assembly(v1_target(), R"(adrp x2, table; ptrue p1.s, vl2; index z1.s, w2, #12
+      ld1w z0.s, p1/z, [z1.s, #8]; st1h z0.s, p1, [z1.s, #2]; ret
+      .data; .balign 4096; table: .space 64)",
+                                   0);
+  std::vector<std::uint64_t> offsets;
+  for (const std::uint64_t address : run.other_addresses) offsets.push_back(address % 4096);
+  EXPECT_THAT(offsets, ElementsAre(8, 20, 2, 14));
+}
+
+TEST(ExecutedTrace, ALoadThatMayNotFaultTouchesTheLanesThatItLoaded) {
+  expect_accesses("add x2, x0, #512; mov x3, #5; ptrue p0.b; ptrue p1.h, vl3; setffr",
+                  {{"ldff1b z0.b, p0/z, [x2, x3]", {"load 32 at +517"}},
+                   {"ldff1sw z0.d, p0/z, [x2, x3, lsl #2]", {"load 16 at +532"}},
+                   {"ldff1h z0.h, p1/z, [x2]", {"load 6 at +512"}},
+                   {"ldnf1b z0.s, p0/z, [x2, #-2, mul vl]", {"load 8 at +496"}},
+                   {"ldnf1d z0.d, p0/z, [x2, #7, mul vl]", {"load 32 at +736"}},
+                   {"mov x2, #0; ldnf1b z0.b, p0/z, [x2]", {}}});
+}
+
+TEST(ExecutedTrace, AScatterBeyondItsBufferIsCaught) {
+  EXPECT_THAT(error_of([] {
+                run_assembly(v1_target(), "ptrue p0.d; index z1.d, #0, x1; st1b z0.d, p0, [x0, z1.d]; ret",
+                             342);
+              }),
+              HasSubstr("a[1026] was written"));
 }
 
 TEST(ExecutedTrace, CortexMCountsSkippedInstructionsAndPredicatedTails) {
@@ -165,6 +246,17 @@ TEST(ExecutedTrace, CortexMCountsSkippedInstructionsAndPredicatedTails) {
               ElementsAre("load 16 at +0", "store 16 at +0", "load 8 at +16", "store 8 at +16"));
 }
 
+TEST(ExecutedTrace, CortexMCountsEachInstructionOnceAroundThoseThatReachADevice) {
+  const Summary run = run_assembly(m55_target(), R"(mov r2, #0xe000e000
+      1: str r1, [r0]; ldr r3, [r2, #0xd00]; str r1, [r0, #8]; ldr r3, [r2, #0x18]; subs r1, #1; bne 1b
+      bx lr)",
+                                   2);
+  EXPECT_EQ(run.instructions, 1 + 2 * 6 + 1);
+  EXPECT_EQ(run.taken, 2);
+  EXPECT_THAT(run.accesses, ElementsAre("store 4 at +0", "store 4 at +8", "store 4 at +0", "store 4 at +8"));
+  EXPECT_THAT(run.other_addresses, ElementsAre(0xe000ed00, 0xe000e018, 0xe000ed00, 0xe000e018));
+}
+
 TEST(ExecutedTrace, ZCountsAnExecuteOnceAndKnowsWhereMvcGoes) {
   const Summary run = run_assembly(z15_target(), R"(1: exrl %r3, 2f; brctg %r3, 1b
       mvc 100(40,%r2), 8(%r2); stmg %r4, %r6, 0(%r2); br %r14
@@ -176,7 +268,6 @@ TEST(ExecutedTrace, ZCountsAnExecuteOnceAndKnowsWhereMvcGoes) {
 }
 
 TEST(ExecutedTrace, ZsBlockMovesTouchTheBytesThatTheirRegistersSay) {
-  using Accesses = std::vector<std::string>;
   const std::string pairs = "lgr %r4, %r2; lghi %r5, 20; la %r2, 500(%r2); lghi %r3, 30;";
   const std::map<std::string, Accesses> cases{
       {"lg %r1, 0(%r2); agr %r1, %r2; mvc 300(7,%r1), 5(%r1); lghi %r1, 0",
@@ -203,17 +294,8 @@ TEST(ExecutedTrace, ZsBlockMovesTouchTheBytesThatTheirRegistersSay) {
   }
 }
 
-/// Runs a check under the QEMU that set-up installs, and under Debian's.
-void with_either_qemu(const std::function<void()>& check) {
-  check();
-  const ScopedVariable debians("PORTENT_QEMU_AARCH64", "qemu-aarch64");
-  SCOPED_TRACE("Debian's QEMU");
-  check();
-}
-
 TEST(ExecutedTrace, ZeroingClearsOneCacheLineAndNoMore) {
-  with_either_qemu([] {
-    const Summary run = run_assembly(v1_target(), R"(
+  const Summary run = run_assembly(v1_target(), R"(
         mrs x2, dczid_el0; cmp x2, #4; b.ne 1f
         strb w2, [x0, #127]; strb w2, [x0, #128]; strb w2, [x0, #192]
         add x3, x0, #130; dc zva, x3; mov x3, #0
@@ -222,9 +304,8 @@ TEST(ExecutedTrace, ZeroingClearsOneCacheLineAndNoMore) {
         ldrb w2, [x0, #192]; cbz w2, 1f
         ret
         1: brk #0)",
-                                     0);
-    EXPECT_THAT(run.accesses, Contains("store 64 at +128"));
-  });
+                                   0);
+  EXPECT_THAT(run.accesses, Contains("store 64 at +128"));
 }
 
 /// What an expression gives in a program on that core; it is read off the offset of a store.
@@ -247,15 +328,13 @@ TEST(ExecutedTrace, AProgramSeesTheFeaturesOfTheChosenArmCore) {
   const Target m5{Architecture::aarch64, "exynos-m5", "exynos-m5"};
   const std::string sve2 = "(getauxval(AT_HWCAP2) & HWCAP2_SVE2) * 5 + (MRS(S3_0_C0_C4_4) & 15)";
   const std::string i8mm = "!!(getauxval(AT_HWCAP2) & HWCAP2_I8MM) * 10 + (MRS(ID_AA64ISAR1_EL1) >> 52 & 15)";
-  with_either_qemu([&] {
-    EXPECT_EQ(answer_of(v1_target(), sve2), "0");
-    EXPECT_EQ(answer_of(with_sve2, sve2), "11");
-    EXPECT_EQ(answer_of(v1_target(), i8mm), "11");
-    EXPECT_EQ(answer_of(m5, i8mm), "0");
-    EXPECT_EQ(answer_of(m5, "getauxval(AT_HWCAP) >> 20 & 7"), "1");  // dot products; no SHA-512 or SVE
-    EXPECT_EQ(answer_of(v1_target(), "MRS(MIDR_EL1) >> 4 & 0xfff"), std::to_string(0xd40));
-    EXPECT_EQ(answer_of(v1_target(), "4 << (MRS(CTR_EL0) >> 16 & 15)"), "64");
-  });
+  EXPECT_EQ(answer_of(v1_target(), sve2), "0");
+  EXPECT_EQ(answer_of(with_sve2, sve2), "11");
+  EXPECT_EQ(answer_of(v1_target(), i8mm), "11");
+  EXPECT_EQ(answer_of(m5, i8mm), "0");
+  EXPECT_EQ(answer_of(m5, "getauxval(AT_HWCAP) >> 20 & 7"), "1");  // dot products; no SHA-512 or SVE
+  EXPECT_EQ(answer_of(v1_target(), "MRS(MIDR_EL1) >> 4 & 0xfff"), std::to_string(0xd40));
+  EXPECT_EQ(answer_of(v1_target(), "4 << (MRS(CTR_EL0) >> 16 & 15)"), "64");
 }
 
 // Facilities 135 and 58 came with z14, and 148 and 61 with z15.
@@ -270,15 +349,12 @@ TEST(ExecutedTrace, AProgramSeesTheFacilitiesOfTheChosenZ) {
 }
 
 TEST(ExecutedTrace, ADivideCarriesTheBitsOfItsQuotient) {
-  // Each overwrites its dividend, which QEMU 7.2 would otherwise never have put where a plugin can see it.
-  with_either_qemu([] {
-    EXPECT_THAT(run_assembly(v1_target(), R"(mov x3, #4
+  EXPECT_THAT(run_assembly(v1_target(), R"(mov x3, #4
         mov x2, #-1; udiv x2, x2, x3;  mov x2, #-16; sdiv x2, x2, x3;  mov x2, #-1; udiv w2, w2, w3
         mov x2, #3; udiv x2, x2, x3;  udiv x2, x3, xzr; ret)",
-                             0, "warm_up: 0")
-                    .quotient_bits,
-                ElementsAre(64 - 3 + 1, 5 - 3 + 1, 32 - 3 + 1, 0, 0));
-  });
+                           0, "warm_up: 0")
+                  .quotient_bits,
+              ElementsAre(64 - 3 + 1, 5 - 3 + 1, 32 - 3 + 1, 0, 0));
   EXPECT_THAT(
       run_assembly(m55_target(),
                    "movs r3, #4; mvn r2, #15; udiv r2, r2, r3; mvn r2, #15; sdiv r2, r2, r3; bx lr", 0)
@@ -293,14 +369,14 @@ TEST(ExecutedTrace, ADivideCarriesTheBitsOfItsQuotient) {
               ElementsAre(5, 4, 5));
 }
 
-TEST(ExecutedTrace, ADivideThatTheDriverRanFirstIsNeverGivenStaleOperands) {
+TEST(ExecutedTrace, ADivideThatTheDriverRanFirstHasItsOperands) {
   Bench bench;
   bench.file("f.s", R"(.syntax unified; .globl f, share; .type f, %function; .type share, %function
       f: push {lr}; .rept 3; bl share; .endr; pop {pc}
       share: movs r1, #1; movs r0, #255; udiv r0, r0, r1; movs r0, #0; bx lr)");
   bench.file("main.c", "void f(void), share(void); int main(void) { share(); f(); return 0; }");
   const Summary run = summarise(bench.build("{sources: f.s, function: f, driver: main.c}", m55_target()));
-  EXPECT_THAT(run.quotient_bits, AllOf(testing::Each(8), testing::SizeIs(testing::Ge(2))));
+  EXPECT_THAT(run.quotient_bits, ElementsAre(8, 8, 8));
 }
 
 TEST(ExecutedTrace, AFunctionThatAcceptsOnlyTheMeasuredDataWarmsUpOnThose) {
@@ -336,6 +412,28 @@ TEST(ExecutedTrace, FollowsCallsIntoTheLibraries) {
       run_c(m55_target(), "int a[99], b[99]; void f(int n) { __builtin_memcpy(a, b, n); }", "args: [40]")
           .functions,
       Contains(HasSubstr("memcpy")));
+}
+
+TEST(ExecutedTrace, OrdinaryCRunsOnCortexM) {
+  const Summary run = run_c(m55_target(), R"(#include <assert.h>
+      #include <errno.h>
+      #include <math.h>
+      #include <stdio.h>
+      #include <stdlib.h>
+      #include <string.h>
+      static int order(const void* a, const void* b) { return *(const char*)a - *(const char*)b; }
+      void f(long long big, double x) {
+        char* text = calloc(64, 1);
+        snprintf(text, 64, "%lld %.3f", big / (big % 1000), sin(x));
+        assert(strcmp(text, "1000000001 0.479") == 0);
+        qsort(text, strlen(text), 1, order);
+        assert(strrchr(text, '9') == text + 15);
+        assert(strtol("99999999999", NULL, 10) == 0x7fffffff && errno == ERANGE);
+        assert(printf("%s\n", text) == 17);
+        free(text);
+      })",
+                            "args: [{i64: 7000000007}, {f64: 0.5}]");
+  EXPECT_THAT(run.functions, AllOf(Contains("__aeabi_ldivmod"), Contains("qsort")));
 }
 
 TEST(ExecutedTrace, MeasuresEachCallThatADriverMakes) {
@@ -415,16 +513,22 @@ TEST_F(FailingKernel, OneThatNeverReturnsIsNotSimulatedAllTheWayToTheLimit) {
 }
 
 TEST_F(FailingKernel, AMissingOrBrokenQemuIsNamed) {
-  for (const auto& choice : std::map<std::string, std::string>{
-           {"/no/qemu", "PORTENT_QEMU_AARCH64 is '/no/qemu'"}, {"false", "QEMU did not start"}}) {
-    const ScopedVariable chosen("PORTENT_QEMU_AARCH64", choice.first);
-    EXPECT_THAT(failure(v1_target(), "void f(void) {}"), HasSubstr(choice.second));
+  for (const auto& [variable, target] : {std::pair{"PORTENT_QEMU_AARCH64", v1_target()},
+                                         {"PORTENT_QEMU_ARM", m55_target()},
+                                         {"PORTENT_QEMU_S390X", z15_target()}}) {
+    const Executable executable =
+        Bench().file("f.c", "void f(void) {}").build("{sources: f.c, function: f}", target);
+    const auto failure_with = [&](const char* qemu) {
+      const ScopedVariable chosen(variable, qemu);
+      return error_of([&] { summarise(executable); });
+    };
+    const auto remedy = HasSubstr(fmt::format("unset {}", variable));
+    EXPECT_THAT(failure_with("/no/qemu"),
+                AllOf(HasSubstr(fmt::format("{} is '/no/qemu'", variable)), remedy));
+    EXPECT_THAT(failure_with("false"), AllOf(HasSubstr("QEMU did not start"), remedy));
+    EXPECT_THAT(failure_with(target.architecture == Architecture::systemz ? "qemu-aarch64" : "qemu-s390x"),
+                AllOf(HasSubstr("QEMU did not start"), remedy));
   }
-  const Executable executable =
-      Bench().file("f.c", "void f(void) {}").build("{sources: f.c, function: f}", z15_target());
-  const ScopedVariable no_programs("PATH", "/nowhere");
-  EXPECT_THAT(error_of([&] { trace_program(executable); }),
-              HasSubstr("install the Debian package qemu-user"));
 }
 
 TEST_F(FailingKernel, ATraceMayBeAbandoned) {
