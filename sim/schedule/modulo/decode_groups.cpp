@@ -7,17 +7,30 @@
 namespace portent::modulo {
 namespace {
 
+/// Whether each micro-op can have a unit of its own. A group has only a few.
+bool fit_one_side(std::span<const PortMask> micro_ops, PortMask taken = 0) {
+  if (micro_ops.empty()) return true;
+  for (PortMask free = micro_ops.front() & ~taken; free != 0; free &= free - 1) {
+    if (fit_one_side(micro_ops.subspan(1), taken | (free & -free))) return true;
+  }
+  return false;
+}
+
 struct OpenGroup {
   unsigned slots = 0;
   bool begun = false;
   bool ended = false;
   bool shortened = false;
+  std::vector<PortMask> units;
 
   bool takes(const DispatchNeed& need, unsigned group_slots) const {
     if ((need.begins_group && (begun || (need.ends_group && slots != 0))) || (need.ends_group && ended)) {
       return false;
     }
-    return slots + need.slots + (shortened || need.shortens_group ? 1 : 0) <= group_slots;
+    if (slots + need.slots + (shortened || need.shortens_group ? 1 : 0) > group_slots) return false;
+    std::vector<PortMask> all = units;
+    all.insert(all.end(), need.side_units.begin(), need.side_units.end());
+    return fit_one_side(all);
   }
 
   void add(const DispatchNeed& need, unsigned group_slots) {
@@ -25,6 +38,7 @@ struct OpenGroup {
     begun |= need.begins_group;
     ended |= need.ends_group;
     shortened |= need.shortens_group;
+    units.insert(units.end(), need.side_units.begin(), need.side_units.end());
   }
 };
 

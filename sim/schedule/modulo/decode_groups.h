@@ -12,7 +12,8 @@ struct GroupPacking {
   std::vector<unsigned> rank;  ///< for each instruction: listed by rising rank, they form those groups
 };
 
-/// Packs instructions, whose order is free, into few decode groups.
+/// Packs instructions, whose order is free, into few decode groups, none of which needs more units than a
+/// side has.
 GroupPacking pack_groups(std::span<const DispatchNeed> needs, unsigned group_slots);
 
 }  // namespace portent::modulo

@@ -28,8 +28,8 @@ PartialSchedule::PartialSchedule(const ModuloProblem& problem, int ii)
       touched_(problem.operations.size()),
       slack_edges_(problem.operations.size()) {
   for (const Dependence& edge : problem.edges) {
-    if (!problem.out_of_order || edge.kind != DependenceKind::data || edge.latency < 2 ||
-        edge.from == edge.to)
+    if (!problem.out_of_order || edge.kind != DependenceKind::data || edge.from == edge.to ||
+        (edge.latency < 2 && problem.operations[edge.from].crossing == 0))
       continue;
     slack_edges_[edge.from].push_back(&edge);
     slack_edges_[edge.to].push_back(&edge);
@@ -144,7 +144,8 @@ int PartialSchedule::zero_slack_penalty(const Dependence& edge) const {
   if (!placed(edge.from) || !placed(edge.to)) return 0;
   const int slack =
       cycles_[edge.to] + static_cast<int>(edge.distance) * ii_ - cycles_[edge.from] - edge.latency;
-  return slack == 0 ? zero_slack_weight : 0;
+  // Which side a group takes is not known, so any result may have to cross.
+  return slack >= 0 && slack < std::max(problem_.operations[edge.from].crossing, 1) ? zero_slack_weight : 0;
 }
 
 std::int64_t PartialSchedule::stretch(unsigned operation, int cycle) {

@@ -42,10 +42,18 @@ void stagger(std::vector<PortNeed>& needs) {
 DispatchNeed dispatch_need(const Timing& timing, const CoreDescription& core) {
   if (!core.grouped || timing.rule == nullptr) return {.slots = timing.slots};
   const GroupFormer::Demand demand = GroupFormer(*core.grouped).demand(timing);
+  std::vector<PortMask> side_units;
+  for (const MicroOp& micro_op : timing.micro_ops) {
+    PortMask units = 0;
+    for (const PortMask choice : core.port_groups[micro_op.group].choices) units |= choice;
+    if (core.grouped->sides.size() > 1 && micro_op.delay == 0 && (units & core.grouped->sides.front()) != 0)
+      side_units.push_back(units & core.grouped->sides.front());
+  }
   return {.slots = (demand.groups - 1) * core.grouped->group_slots + demand.slots,
           .begins_group = demand.begins,
           .ends_group = demand.ends,
-          .shortens_group = demand.group_limit < core.grouped->group_slots};
+          .shortens_group = demand.group_limit < core.grouped->group_slots,
+          .side_units = side_units};
 }
 
 Operation make_operation(const GraphNode& node, const CoreDescription& core) {
@@ -84,6 +92,11 @@ ModuloProblem make_problem(const DependenceGraph& loop, const CoreDescription& c
   for (const GraphNode& node : loop.nodes) problem.operations.push_back(make_operation(node, core));
   for (Dependence& edge : problem.edges) edge.latency = std::max(edge.latency, 0);
   add_values(problem, loop);
+  for (const LoopValue& value : problem.values) {
+    if (!value.definition || !core.grouped || core.grouped->sides.size() < 2) continue;
+    int& crossing = problem.operations[*value.definition].crossing;
+    crossing = std::max<int>(crossing, core.grouped->cross_side_delay[static_cast<std::size_t>(value.file)]);
+  }
   return problem;
 }
 

@@ -29,6 +29,10 @@ struct DispatchNeed {
   bool ends_group = false;
   bool shortens_group = false;  ///< a decode group that holds it has one slot fewer
 
+  /// A group runs on one side, so its members share these units: for each micro-op, its choices on the first
+  /// side.
+  std::vector<PortMask> side_units;
+
   bool operator==(const DispatchNeed&) const = default;
 };
 
@@ -36,6 +40,7 @@ struct Operation {
   std::string text;
   std::vector<PortNeed> ports;
   DispatchNeed dispatch;
+  int crossing = 0;  ///< cycles more for its results to reach the other side
 };
 
 struct LoopValue {

@@ -59,6 +59,33 @@ TEST(DecodeGroups, CrackedAndWideInstructionsCostGroups) {
   EXPECT_LT(packing.rank[1], packing.rank[0]);
 }
 
+TEST(DecodeGroups, AGroupHasTheUnitsOfOneSide) {
+  const DispatchNeed vector{.side_units = {1}};
+  const DispatchNeed load{.side_units = {2}};
+  const DispatchNeed either_fixed_point_unit{.side_units = {4 | 8}};
+  const DispatchNeed first_fixed_point_unit{.side_units = {4}};
+  EXPECT_EQ(pack_groups(std::vector{either_fixed_point_unit, first_fixed_point_unit, load}, 3).groups, 1U);
+  EXPECT_EQ(pack_groups(std::vector(3, either_fixed_point_unit), 3).groups, 2U);
+  const GroupPacking packing = pack_groups(std::vector{vector, vector, load, load}, 3);
+  EXPECT_EQ(packing.groups, 2U);
+  EXPECT_EQ(packing.rank[0], packing.rank[2]);
+  EXPECT_NE(packing.rank[0], packing.rank[1]);
+}
+
+TEST(ModuloScheduler, AResultIsGivenTimeToReachTheOtherSide) {
+  SyntheticLoop loop(6, 64);
+  const unsigned first = loop.add(arithmetic, 1);
+  const unsigned second = loop.add(arithmetic, 1, {first});
+  const auto distance = [&] {
+    const Schedule schedule = schedule_at(loop.problem(), 4).value();
+    return schedule.cycles[second] - schedule.cycles[first];
+  };
+  loop.problem().out_of_order = true;
+  EXPECT_EQ(distance(), 1);
+  loop.problem().operations[first].crossing = 1;
+  EXPECT_EQ(distance(), 2);
+}
+
 TEST(ModuloScheduler, OverlapsIterationsAndUnrollsForTheLongestLifetime) {
   SyntheticLoop loop;
   const unsigned load = loop.add(loads, 5);
