@@ -34,7 +34,8 @@ const BackEndFacts aarch64_back_end{
 
 const BackEndFacts thumb_back_end{
     .instruction_selector = "arm-isel",
-    .workarounds = {protect_vector_inductions, bound_gather_offsets, check_tail_predication},
+    .workarounds = {protect_vector_inductions, bound_gather_offsets, keep_nans_unordered,
+                    check_tail_predication},
     .pseudo_opcodes =
         {
             {"t2MOVCCr", "tMOVr", {0, 2}},

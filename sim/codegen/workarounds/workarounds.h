@@ -18,6 +18,9 @@ void protect_vector_inductions(BackEndHooks& hooks);
 /// MVE: gathers and scatters that step by 512 bytes.
 void bound_gather_offsets(BackEndHooks& hooks);
 
+/// MVE: comparisons of floats with a scalar, which may meet a NaN.
+void keep_nans_unordered(BackEndHooks& hooks);
+
 /// MVE: loops that `dlstp` and `letp` would change.
 void check_tail_predication(BackEndHooks& hooks);
 

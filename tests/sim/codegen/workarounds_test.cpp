@@ -60,6 +60,17 @@ TEST(GatherOffsets, AStepOf512BytesIsNotFoldedIntoTheInstruction) {
   EXPECT_THAT(expect_right(program, m55(), {"unroll=8"}, {"-O2"})[0], HasSubstr("#512\n"));
 }
 
+TEST(NanComparisons, ANanIsNeitherBelowNorAboveAScalar) {
+  for (const std::string test : {"x < 0", "x <= t", "t > x", "!(x < 2)", "x != x", "x >= t"}) {
+    const TestProgram program{.body = fill("float t = k & 3; for (int i = 0; i < n; ++i) { float x = b[i] / "
+                                           "c[i]; a[i] = @ ? 3 : 7; } return 0;",
+                                           {test}),
+                              .arrays = {{{}, {"float"}, {"float"}}}};
+    EXPECT_THAT(expect_right(program, m55(), {"vectorize=4", "vectorize=8"})[0],
+                testing::ContainsRegex("v(cmp|pt)\\.f32\t.., q"));
+  }
+}
+
 TEST(Interleaving, AScalarLoopWithAFoldedTailSumsOnlyItsOwnElements) {
   const TestProgram program{
       .body =
