@@ -25,6 +25,7 @@ LoopFacts EmittedLoop::facts() const {
   return {traits,
           width,
           unroll,
+          outer_iterations,
           elements_per_iteration,
           instructions,
           spills,

@@ -34,7 +34,8 @@ struct EmittedLoop {
   std::uint64_t end = 0;
   VectorWidth width;
   unsigned unroll = 1;                  ///< interleave count x unroll count
-  unsigned elements_per_iteration = 1;  ///< the source's step x lanes x unroll x a kernel's unroll
+  unsigned outer_iterations = 1;        ///< that run side by side
+  unsigned elements_per_iteration = 1;  ///< the source's step x those three x a kernel's unroll
   unsigned stages = 1;
   bool tail_predicated = false;
   unsigned instructions = 0;

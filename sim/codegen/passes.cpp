@@ -75,12 +75,7 @@ void describe_source_loops(Compilation& compilation) {
     tagged.loop.incidental = source.written.incidental;
     tagged.loop.traits = source.traits;
     tagged.loop.traits.interleaved = source.interleave > 1;
-    // A hint overrules the cost, and a pragma or flag that turns vectorising off.
-    tagged.loop.traits.may_vectorize =
-        source.width != VectorWidth{} ||
-        std::ranges::all_of(source.vectorizer_remarks, [](llvm::StringRef remark) {
-          return remark.contains("cost") || remark.contains("explicitly");
-        });
+    tagged.loop.traits.may_vectorize |= source.width != VectorWidth{} || source.may_vectorize;
   }
 }
 

@@ -22,6 +22,7 @@ struct OptimisedLoop {
   unsigned interleave = 1;
   WrittenLoop written;
   SourceLoopTraits traits;
+  bool may_vectorize = true;  ///< LLVM named no obstacle that a hint would leave
   std::vector<std::string> vectorizer_remarks;
   std::vector<std::string> unroller_remarks;
 };

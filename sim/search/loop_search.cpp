@@ -4,6 +4,7 @@
 #include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "sim/search/variants.h"
@@ -129,8 +130,32 @@ LoopSearch::Candidates LoopSearch::promising(std::size_t count, double hoped_gai
   return found;
 }
 
+Decisions LoopSearch::in_place(const Decisions& decisions) const {
+  return decisions.in_source(place_.source, place_.source.empty()).at_line(place_.line);
+}
+
+/// The pipeliner and the rescheduler are slow, and do not change how other loops are compiled. So the next
+/// loop is searched from the best of the winner's forebears that has neither.
+const Candidate* LoopSearch::quick_forebear(const Candidate& winner) const {
+  const Candidate* found = pool_.front();
+  const auto is_quick = [&](const auto& setting) {
+    const MoveFamily family =
+        std::ranges::find(decision_table(), DecisionKey::parse(setting.first).name, &DecisionInfo::name)
+            ->family;
+    return fixed_.asked.contains(setting.first) ||
+           (family != MoveFamily::pipelining && family != MoveFamily::polishing);
+  };
+  for (const Candidate* each : pool_) {
+    if (each->probe.ran && each->probe.cost < found->probe.cost &&
+        std::ranges::all_of(each->decisions.asked, is_quick) &&
+        std::ranges::includes(winner.decisions.asked, each->decisions.asked))
+      found = each;
+  }
+  return found;
+}
+
 Decisions LoopSearch::after(const Decisions& parent, const Move& move) const {
-  const Decisions pinned = fixed_.in_source(place_.source, place_.source.empty()).at_line(place_.line);
+  const Decisions pinned = in_place(fixed_);
   Decisions decisions = parent;
   for (const auto& [name, value] : move) {
     if (!pinned.asked.contains(name)) decisions.set(DecisionKey{name, place_}.text(), value);
@@ -144,8 +169,8 @@ void LoopSearch::try_family(MoveFamily family, const Candidates& parents) {
     const LoopProbe* loop = loop_ ? parent->probe.find(*loop_) : nullptr;
     // Where its loop has been unrolled away, a variant has none to build on.
     if (loop_ && loop == nullptr) continue;
-    const TunedVariant from{input_.core().target, loop != nullptr ? loop->facts : LoopFacts(),
-                            loop_ ? loop_->trips : 0};
+    const TunedVariant from{input_.core().target, in_place(parent->decisions),
+                            loop != nullptr ? loop->facts : LoopFacts(), loop_ ? loop_->trips : 0};
     for (const DecisionInfo& decision : llvm::reverse(decision_table())) {
       if (decision.family != family || decision.moves == nullptr) continue;
       for (const Move& move : decision.moves(from)) choices.push_back(after(parent->decisions, move));
@@ -159,7 +184,10 @@ void LoopSearch::search_loop(const LoopProbe& loop) {
   loop_ = loop;
   place_ = {input_.name_of_source(loop.source), baseline().probe.sole_loop ? 0 : loop.line};
   const auto cost = [&] { return leaders(1, 1).front()->probe.cost; };
-  try_family(preparation, leaders(1, 1));
+  for (double before = HUGE_VAL; cost() < before * (1 - least_gain);) {
+    before = cost();
+    try_family(preparation, leaders(1, 1));
+  }
   for (bool first = true;; first = false) {
     const double before = cost();
     try_family(vector_shape, leaders(1, 1));
@@ -212,11 +240,17 @@ void LoopSearch::run() {
   });
   std::ranges::stable_sort(hot, std::greater{}, &LoopProbe::cycles);
   hot.resize(std::min(hot.size(), most_hot_loops));
+  Decisions winners = fixed_;
   for (const LoopProbe& loop : hot) {
     pool_ = {current};
     search_loop(loop);
-    current = leaders(1, 1).front();
+    const Candidate& winner = *leaders(1, 1).front();
+    winners.asked.insert(winner.decisions.asked.begin(), winner.decisions.asked.end());
+    current = quick_forebear(winner);
   }
+  loop_.reset();
+  explore({winners}, false);
+  if (const Candidates best = by_cost(); !best.empty()) current = best.front();
   double in_loops = 0;
   for (const LoopProbe& loop : current->probe.loops) in_loops += loop.cycles;
   constexpr double notable_share = 0.25;

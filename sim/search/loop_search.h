@@ -48,10 +48,12 @@ class LoopSearch {
   void search_loop(const LoopProbe& loop);
   void search_straight_code();
   void try_family(MoveFamily family, const Candidates& parents);
+  Decisions in_place(const Decisions& decisions) const;
   Decisions after(const Decisions& parent, const Move& move) const;
 
   Candidates leaders(std::size_t count, double margin) const;
   Candidates promising(std::size_t count, double hoped_gain) const;
+  const Candidate* quick_forebear(const Candidate& winner) const;
   double potential(const Candidate& candidate) const;
 
   Input& input_;

@@ -14,18 +14,20 @@ namespace portent {
 
 std::span<const DecisionInfo> decision_table() {
   static const std::vector<DecisionInfo> table{
-      DECISION(reschedule),  //
-      DECISION(pipeline),    //
-      DECISION(ii),          // in pipeline.cpp
-      DECISION(expansion),   // in pipeline.cpp
-      DECISION(schedule),    //
-      DECISION(branches),    //
-      DECISION(shuffle),     //
-      DECISION(reduction),   //
-      DECISION(tail),        //
-      DECISION(vectorize),   //
-      DECISION(unroll),      //
-      DECISION(invariants),  //
+      DECISION(reschedule),       //
+      DECISION(pipeline),         //
+      DECISION(ii),               // in pipeline.cpp
+      DECISION(expansion),        // in pipeline.cpp
+      DECISION(schedule),         //
+      DECISION(branches),         //
+      DECISION(shuffle),          //
+      DECISION(reduction),        //
+      DECISION(tail),             //
+      DECISION(vectorize),        //
+      DECISION(unroll),           //
+      DECISION(invariants),       //
+      DECISION(jam),              // in outer_loop.cpp
+      DECISION(vectorize_outer),  // in outer_loop.cpp
   };
   return table;
 }

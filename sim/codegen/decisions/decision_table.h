@@ -15,7 +15,6 @@
 
 namespace llvm {
 class Function;
-class Loop;
 template <typename Unit, typename... Extra>
 class AnalysisManager;
 }  // namespace llvm
@@ -65,6 +64,7 @@ enum class MoveFamily : std::uint8_t {
 /// The loop that `tune` is building on.
 struct TunedVariant {
   const Target& target;
+  Decisions asked;  ///< of that loop, with no places
   LoopFacts loop;
   double trips = 0;  ///< source elements each time that it is entered; 0 if unknown
 
@@ -88,8 +88,9 @@ struct DecisionInfo {
   std::vector<std::string> (*llvm_options)(std::string_view value) = nullptr;
   /// Whether to keep one of LLVM's optimiser passes, by its class name, from the chosen functions.
   bool (*skips_pass)(std::string_view value, std::string_view pass) = nullptr;
-  /// For each chosen loop, ahead of its hints. It may add blocks; LICM follows if it applies.
-  RewriteResult (*reshape)(std::string_view value, llvm::Loop& loop,
+  /// For each chosen loop, ahead of its hints. It may add blocks; LICM follows if it applies. Its result is
+  /// the record, unless there is a `read_outcome`.
+  RewriteResult (*reshape)(std::string_view value, const LoopSite& site,
                            llvm::AnalysisManager<llvm::Function>& analyses) = nullptr;
   /// For each chosen loop, ahead of the vectoriser.
   void (*hint)(std::string_view value, const LoopSite& site, LoopRequest& request) = nullptr;

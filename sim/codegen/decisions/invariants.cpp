@@ -18,8 +18,9 @@ namespace {
 
 constexpr unsigned most_overlap_tests = 32;
 
-RewriteResult version_for_hoisting(std::string_view /*value*/, llvm::Loop& loop,
+RewriteResult version_for_hoisting(std::string_view /*value*/, const LoopSite& site,
                                    llvm::FunctionAnalysisManager& analyses) {
+  llvm::Loop& loop = site.loop;
   const auto is_invariant = [&](const llvm::Instruction& instruction) {
     const llvm::Value* address = llvm::getLoadStorePointerOperand(&instruction);
     return address != nullptr && loop.isLoopInvariant(address);
@@ -32,9 +33,9 @@ RewriteResult version_for_hoisting(std::string_view /*value*/, llvm::Loop& loop,
     return {false, "the loop has no single way in and out"};
 
   llvm::Function& function = *loop.getHeader()->getParent();
-  auto& loops = analyses.getResult<llvm::LoopAnalysis>(function);
+
   auto& dominators = analyses.getResult<llvm::DominatorTreeAnalysis>(function);
-  auto& evolution = analyses.getResult<llvm::ScalarEvolutionAnalysis>(function);
+
   llvm::LoopAccessInfoManager& all_accesses = analyses.getResult<llvm::LoopAccessAnalysis>(function);
   all_accesses.clear();
   const llvm::LoopAccessInfo& accesses = all_accesses.getInfo(loop, /*AllowPartial=*/true);
@@ -45,8 +46,8 @@ RewriteResult version_for_hoisting(std::string_view /*value*/, llvm::Loop& loop,
     return {false,
             fmt::format("it would need {} tests, and the limit is {}", tests.size(), most_overlap_tests)};
 
-  llvm::formLCSSARecursively(loop, dominators, &loops, &evolution);
-  llvm::LoopVersioning versioning(accesses, tests, &loop, &loops, &dominators, &evolution);
+  llvm::formLCSSARecursively(loop, dominators, &site.loops, &site.evolution);
+  llvm::LoopVersioning versioning(accesses, tests, &loop, &site.loops, &dominators, &site.evolution);
   versioning.versionLoop();
   versioning.annotateLoopWithNoAlias();
 

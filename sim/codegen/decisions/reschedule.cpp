@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/StringRef.h>
 
+#include <algorithm>
+
 #include "sim/codegen/decisions/decision_log.h"
 #include "sim/codegen/decisions/decision_table.h"
 #include "sim/codegen/passes.h"
@@ -13,6 +15,17 @@ namespace {
 
 /// Of the rescheduler's whole search; the code has been scheduled once already.
 constexpr double rescheduling_effort = 0.25;
+constexpr double full_effort_instructions = 40;
+
+/// The search takes time in the square of a loop's length. That time is shared by the loops at one line.
+double effort_at(unsigned line, const std::vector<TaggedLoop>& loops) {
+  double work = 0;
+  for (const TaggedLoop& tagged : loops) {
+    const double length = tagged.loop.instructions / full_effort_instructions;
+    if (tagged.tag.is_selected_main() && tagged.tag.line == line) work += length * std::max(length, 1.0);
+  }
+  return rescheduling_effort / std::max(work, 1.0);
+}
 
 std::vector<std::string> reserved_by(std::span<const std::string> flags) {
   std::vector<std::string> names;
@@ -35,6 +48,8 @@ void follow_kernel(std::string& text, TaggedLoop& tagged) {
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the decision table sets the signature.
 MachineCode run_rescheduled(Compilation& compilation, BackEndHooks hooks, const BackEnd& back_end) {
   MachineCode code = back_end(hooks);
+  const std::vector<TaggedLoop> loops = code.loops;
+  const std::vector<std::string> reserved = reserved_by(compilation.source.flags);
   DecisionRecord& record = compilation.records["reschedule"] = without_loops("reschedule");
   for (TaggedLoop& tagged : code.loops) {
     EmittedLoop& loop = tagged.loop;
@@ -43,10 +58,9 @@ MachineCode run_rescheduled(Compilation& compilation, BackEndHooks hooks, const 
       continue;
     Rescheduled done;
     try {
-      done = reschedule({code.assembly, "generated.s"}, *compilation.core,
-                        {.labels = {loop.label},
-                         .effort = rescheduling_effort,
-                         .reserved = reserved_by(compilation.source.flags)});
+      done = reschedule(
+          {code.assembly, "generated.s"}, *compilation.core,
+          {.labels = {loop.label}, .effort = effort_at(tagged.tag.line, loops), .reserved = reserved});
     } catch (const Error& error) {
       done.parts = {{.reason = error.what()}};
     }

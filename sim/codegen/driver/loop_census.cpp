@@ -64,6 +64,7 @@ TaggedLoop label_and_count(const llvm::MachineLoop& loop, const LoopTag& tag, co
                       .label = first.getSymbol()->getName().str(),
                       .width = tag.width,
                       .unroll = tag.unroll,
+                      .outer_iterations = tag.outer_iterations,
                       .elements_per_iteration = elements_per_iteration(tag, target),
                       .tail_predicated = tag.tail_predicated};
   count_instructions(loop, target, emitted);

@@ -55,6 +55,7 @@ LoopSite site_of(llvm::Loop& loop, llvm::FunctionAnalysisManager& analyses,
            machine.getSubtargetImpl(function)->checkFeatures(feature);
   };
   return {loop,
+          analyses.getResult<llvm::LoopAnalysis>(function),
           analyses.getResult<llvm::ScalarEvolutionAnalysis>(function),
           analyses.getResult<llvm::AAManager>(function),
           {.neon = has(llvm::Triple::aarch64, "+neon"),
@@ -86,11 +87,13 @@ struct EnterLoops : llvm::PassInfoMixin<EnterLoops> {
     };
     bool changed = false;
     for (llvm::Loop* loop : innermost()) hints.tag(*loop);
-    for (llvm::Loop* loop : innermost()) changed |= hints.reshape(*loop, analyses);
+    for (llvm::Loop* loop : innermost())
+      changed |= hints.reshape(site_of(*loop, analyses, machine), analyses);
     if (changed) {
       analyses.invalidate(function, llvm::PreservedAnalyses::none());
       llvm::FunctionPassManager passes;
-      llvm::cantFail(builder.parsePassPipeline(passes, "loop-mssa(licm),early-cse<memssa>,loop-simplify"));
+      llvm::cantFail(builder.parsePassPipeline(
+          passes, "adce,early-cse<memssa>,dse,loop-mssa(licm),early-cse<memssa>,loop-simplify"));
       passes.run(function, analyses);
     }
     for (llvm::Loop* loop : innermost()) changed |= hints.hint(site_of(*loop, analyses, machine));

@@ -21,6 +21,10 @@ namespace {
 using namespace llvm::PatternMatch;
 
 constexpr unsigned max_interleave = 16;
+/// What a hint overrules: the cost, and a pragma or flag that turns vectorising off.
+constexpr llvm::StringLiteral overruled_remarks[]{"VectorizationNotBeneficial", "InvalidCost",
+                                                  "MissedExplicitlyDisabled", "AllDisabled",
+                                                  "ScalableVectorizationDisabled"};
 
 /// The step of the counter that the vectoriser gives each loop that it makes.
 std::optional<VectorWidth> counter_step(llvm::Loop& loop) {
@@ -115,18 +119,19 @@ void LoopHints::tag(llvm::Loop& loop) {
   write_tag(loop, {.source = source.id, .line = source.line, .selected = selected});
 }
 
-bool LoopHints::reshape(llvm::Loop& loop, llvm::AnalysisManager<llvm::Function>& analyses) {
-  const LoopTag tag = *read_tag(loop);
+bool LoopHints::reshape(const LoopSite& site, llvm::AnalysisManager<llvm::Function>& analyses) {
+  const LoopTag tag = *read_tag(site.loop);
   bool changed = false;
   for (const auto& [decision, value] : in_effect(tag.line)) {
     if (decision->reshape == nullptr) continue;
+    const RewriteResult result = tag.selected ? decision->reshape(value, site, analyses) : RewriteResult();
+    changed |= result.applied;
+    if (decision->read_outcome != nullptr) continue;
     DecisionRecord& record =
         compilation_.records.try_emplace(decision->name, without_loops(decision->name)).first->second;
-    if (!tag.selected) continue;
-    const RewriteResult result = decision->reshape(value, loop, analyses);
-    note(record, loops_[tag.source - 1].source, result.applied, result.applied ? value : "none",
-         result.reason);
-    changed |= result.applied;
+    if (tag.selected)
+      note(record, loops_[tag.source - 1].source, result.applied, result.applied ? value : "none",
+           result.reason);
   }
   return changed;
 }
@@ -151,6 +156,7 @@ bool LoopHints::hint(const LoopSite& site) {
 }
 
 void LoopHints::hint_vectorizer(llvm::Loop& loop, const LoopRequest& request, bool may_interleave) const {
+  if (llvm::getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized")) return;
   const auto width = request.width ? request.width : request.rewrite_width;
   const bool scalar = width == VectorWidth{};
   if (width) {
@@ -190,6 +196,8 @@ void LoopHints::read_remark(const llvm::DiagnosticInfoIROptimization& remark) {
     loop->width.lanes = std::stoul(lanes.str());
     loop->interleave = std::stoul(factor_in(remark, "InterleaveCount"));
   } else if (name != "PartialUnrolled" && name != "MissedDetails" && !name.starts_with("Interleaving")) {
+    loop->may_vectorize &=
+        remark.getPassName() == "loop-unroll" || llvm::is_contained(overruled_remarks, name);
     (remark.getPassName() == "loop-unroll" ? loop->unroller_remarks : loop->vectorizer_remarks)
         .push_back(first_sentence(remark.getMsg()));
   }

@@ -36,7 +36,7 @@ class LoopHints {
   void enter(llvm::Function& function);
   void tag(llvm::Loop& loop);
   /// These two return whether they changed any instruction.
-  bool reshape(llvm::Loop& loop, llvm::AnalysisManager<llvm::Function>& analyses);
+  bool reshape(const LoopSite& site, llvm::AnalysisManager<llvm::Function>& analyses);
   bool hint(const LoopSite& site);
   void read_remark(const llvm::DiagnosticInfoIROptimization& remark);
   void after_vectorizer(llvm::Function& function);

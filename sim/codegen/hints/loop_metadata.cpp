@@ -47,13 +47,15 @@ std::optional<LoopTag> tag_in(llvm::MDNode* loop_id) {
                  .width = {field(5), field(6) != 0},
                  .unroll = field(7),
                  .tail_predicated = field(8) != 0,
-                 .kernel = field(9)};
+                 .outer_iterations = field(9),
+                 .kernel = field(10)};
 }
 
 }  // namespace
 
 unsigned elements_per_iteration(const LoopTag& tag, const Target& target) {
-  return tag.width.lanes * (tag.width.scalable ? target.vector_bits / 128 : 1) * tag.unroll;
+  return tag.width.lanes * (tag.width.scalable ? target.vector_bits / 128 : 1) * tag.unroll *
+         tag.outer_iterations;
 }
 
 std::optional<LoopTag> read_tag(const llvm::Loop& loop) { return tag_in(loop.getLoopID()); }
@@ -94,7 +96,7 @@ void for_each_tagged_loop(llvm::Function& function, const std::function<void(llv
 void write_tag(llvm::Loop& loop, const LoopTag& tag) {
   replace_property(loop, tag_name, tag_name, 32,
                    {tag.source, tag.line, tag.selected, tag.main, tag.width.lanes, tag.width.scalable,
-                    tag.unroll, tag.tail_predicated, tag.kernel});
+                    tag.unroll, tag.tail_predicated, tag.outer_iterations, tag.kernel});
 }
 
 void hint_count(llvm::Loop& loop, std::string_view name, unsigned count) { hint(loop, name, 32, count); }

@@ -26,6 +26,7 @@ struct LoopTag {
   VectorWidth width;
   unsigned unroll = 1;
   bool tail_predicated = false;
+  unsigned outer_iterations = 1;  ///< that run side by side
   unsigned kernel = 0;  ///< not 0: a pipelined kernel, which keeps its order; the pipeliner numbers them
 
   bool is_selected_main() const { return selected && main; }

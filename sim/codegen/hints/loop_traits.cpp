@@ -8,6 +8,7 @@
 #include <bit>
 #include <set>
 
+#include "sim/codegen/nest/nest.h"
 #include "sim/codegen/rewrite/channels.h"
 #include "sim/codegen/rewrite/rewrite.h"
 
@@ -24,10 +25,13 @@ std::optional<std::int64_t> stride_of(const LoopSite& site, llvm::LoadInst& load
 SourceLoopTraits traits_of(const LoopSite& site) {
   const llvm::Loop& loop = site.loop;
   SourceLoopTraits traits{.has_conditions = loop.getNumBlocks() > 1,
+                          .may_jam = find_nest(site, Lockstep::copies).nest.has_value(),
+                          .may_vectorize_outer = find_nest(site, Lockstep::lanes).nest.has_value(),
                           .has_neon = site.features.neon,
                           .has_sve = site.features.sve,
                           .has_sve2 = site.features.sve2,
-                          .has_lane_masks = site.features.sve || site.features.mve};
+                          .has_lane_masks = site.features.sve || site.features.mve,
+                          .may_vectorize = find_recurrences(site).has_value()};
   std::set<unsigned> sizes;
   const auto note_size = [&](llvm::Type* type) {
     if (type->isIntegerTy() || type->isFloatingPointTy())

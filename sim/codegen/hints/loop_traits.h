@@ -16,6 +16,8 @@ struct SourceLoopTraits {
   bool has_conditions = false;  ///< branches or selects
   bool has_invariant_accesses = false;
   bool has_channels = false;  ///< it loads one of four interleaved bytes or halfwords
+  bool may_jam = false;
+  bool may_vectorize_outer = false;
   bool has_neon = false;
   bool has_sve = false;
   bool has_sve2 = false;
@@ -33,6 +35,7 @@ struct LoopFacts {
   SourceLoopTraits traits;
   VectorWidth width;
   unsigned unroll = 1;
+  unsigned outer_iterations = 1;
   unsigned elements_per_iteration = 1;
   unsigned instructions = 0;
   unsigned spills = 0;
@@ -42,7 +45,7 @@ struct LoopFacts {
 
   double instructions_per_copy() const { return static_cast<double>(instructions) / unroll / kernel_unroll; }
   double elements_per_copy() const {
-    return static_cast<double>(elements_per_iteration) / unroll / kernel_unroll;
+    return static_cast<double>(elements_per_iteration) / outer_iterations / unroll / kernel_unroll;
   }
 };
 

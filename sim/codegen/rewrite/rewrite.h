@@ -10,6 +10,7 @@ namespace llvm {
 class AAResults;
 class LoadInst;
 class Loop;
+class LoopInfo;
 class ScalarEvolution;
 }  // namespace llvm
 
@@ -29,6 +30,7 @@ struct VectorFeatures {
 /// An innermost loop, and what a rewrite may know of it.
 struct LoopSite {
   llvm::Loop& loop;
+  llvm::LoopInfo& loops;
   llvm::ScalarEvolution& evolution;
   llvm::AAResults& aliases;
   VectorFeatures features;

@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <map>
 #include <numeric>
 
 #include "sim/codegen/decisions/decision_table.h"
@@ -16,8 +17,6 @@ namespace portent::test {
 namespace {
 
 using testing::HasSubstr;
-
-constexpr int batch_size = 40;
 
 struct Machine {
   std::string name;
@@ -34,6 +33,8 @@ std::string random_value(Dice& dice, const DecisionInfo& decision, VectorSet set
                     : dice.pick({"off", "2", "4", "4", "8", "8", "16", "32"});
   }
   if (decision.name == "unroll") return dice.pick({"off", "2", "2", "3", "4", "4", "5", "8"});
+  if (decision.name == "jam") return dice.pick({"2", "2", "3", "4", "4", "8"});
+  if (decision.name == "vectorize-outer") return dice.pick({"2", "4", "4", "8", "16"});
   if (decision.name == "ii") return std::to_string(2 + dice.below(30));
   return decision.values[1 + dice.below(decision.values.size() - 1)];
 }
@@ -63,10 +64,17 @@ TestProgram random_program(Dice& dice, VectorSet set) {
   return program;
 }
 
-class Campaign : public testing::TestWithParam<Machine> {};
+TestProgram random_nest(Dice& dice, VectorSet set) {
+  TestProgram program = random_nest_program(dice);
+  program.decisions = dice.one_in(2) ? random_decisions(dice, set, false) : "";
+  program.decisions +=
+      dice.pick({"jam=2", "jam=3", "jam=4", "jam=4 vectorize-outer=4", "jam=2 vectorize-outer=8"});
+  return program;
+}
 
-TEST_P(Campaign, RandomProgramsComputeWhatTheirSourceSays) {
-  const Machine& machine = GetParam();
+/// How often each decision was applied.
+std::map<std::string, int> run_batch(const Machine& machine, int batch_size,
+                                     TestProgram (*make)(Dice&, VectorSet)) {
   const char* chosen = std::getenv("PORTENT_CAMPAIGN_SEED");
   const std::uint32_t seed = chosen == nullptr ? 0 : std::stoul(chosen);
   Dice dice(seed * 1000 + std::accumulate(machine.name.begin(), machine.name.end(), 0));
@@ -77,16 +85,20 @@ TEST_P(Campaign, RandomProgramsComputeWhatTheirSourceSays) {
   if (machine.set == VectorSet::sve && dice.one_in(5)) core.target.features.emplace_back("+sve2");
 
   std::vector<TestProgram> programs(batch_size);
-  for (TestProgram& program : programs) program = random_program(dice, machine.set);
+  for (TestProgram& program : programs) program = make(dice, machine.set);
   const std::vector<ProgramOutcome> outcomes = run_guarded_programs(programs, core, flags);
 
+  std::map<std::string, int> uses;
   int applied = 0;
   int declined = 0;
   int stopped = 0;
   int wrong = 0;
   for (int index = 0; index < batch_size; ++index) {
     const ProgramOutcome& outcome = outcomes[index];
-    for (const DecisionRecord& record : outcome.decisions) ++(record.applied ? applied : declined);
+    for (const DecisionRecord& record : outcome.decisions) {
+      ++(record.applied ? applied : declined);
+      uses[record.name] += record.applied ? 1 : 0;
+    }
     const std::string program =
         fmt::format("seed {}, program {}: {} {} {} with {}\n{}", seed, index, core.name,
                     fmt::join(core.target.features, " "), fmt::join(flags, " "), programs[index].decisions,
@@ -102,6 +114,16 @@ TEST_P(Campaign, RandomProgramsComputeWhatTheirSourceSays) {
   EXPECT_GT(applied, batch_size / 2);
   fmt::print("campaign {} programs {} wrong {} stopped {} applied {} declined {}\n", core.name, batch_size,
              wrong, stopped, applied, declined);
+  return uses;
+}
+
+class Campaign : public testing::TestWithParam<Machine> {};
+
+TEST_P(Campaign, RandomProgramsComputeWhatTheirSourceSays) { run_batch(GetParam(), 40, random_program); }
+
+TEST_P(Campaign, RandomNestsComputeWhatTheirSourceSays) {
+  auto uses = run_batch(GetParam(), 24, random_nest);
+  EXPECT_GT(uses["jam"] + uses["vectorize-outer"], 4);
 }
 
 INSTANTIATE_TEST_SUITE_P(Codegen, Campaign,

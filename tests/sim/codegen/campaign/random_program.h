@@ -33,6 +33,10 @@ enum class VectorSet : std::uint8_t { neon, sve, mve, z };
 /// Loops and nests in plain C: strides, narrow types, conditional stores, recurrences and reductions.
 TestProgram random_plain_program(Dice& dice);
 
+/// Two or three loops, one inside another: filters, matrix products, and dependences between outer
+/// iterations.
+TestProgram random_nest_program(Dice& dice);
+
 /// Sums of the four channels of pixels, which `shuffle` rewrites.
 TestProgram random_pixel_program(Dice& dice);
 

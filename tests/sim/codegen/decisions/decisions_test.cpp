@@ -42,12 +42,12 @@ TEST(Decisions, MistakesAreNamed) {
 
 TEST(Decisions, EveryMoveOfTuneIsAValidSetting) {
   for (const DecisionInfo& decision : decision_table()) {
-    const SourceLoopTraits traits{8, 32, true, true, true, true, true, true, true, true, true};
+    const SourceLoopTraits traits{8, 32, true, true, true, true, true, true, true, true, true, true, true};
     const LoopFacts scalar{.traits = traits, .instructions = 20};
     const LoopFacts pipelined{
         .traits = traits, .width = {4}, .instructions = 40, .ii = 8, .kernel_unroll = 2};
-    std::vector<Move> moves = decision.moves({Target{}, scalar});
-    std::ranges::copy(decision.moves({Target{}, pipelined}), std::back_inserter(moves));
+    std::vector<Move> moves = decision.moves({Target{}, {}, scalar});
+    std::ranges::copy(decision.moves({Target{}, {}, pipelined}), std::back_inserter(moves));
     EXPECT_FALSE(moves.empty()) << decision.name;
     for (const Move& move : moves) {
       for (const auto& setting : move) EXPECT_NO_THROW(Decisions().set(setting.first, setting.second));
