@@ -35,7 +35,7 @@ LoopFacts EmittedLoop::facts() const {
 }
 
 SourceModule prepare_source(const SourceModule& source, const Target& target,
-                            std::span<const std::string> roots) {
+                            std::span<const std::string> roots, bool keep_numbers) {
   SourceModule prepared = source;
   run_guarded(source.file, [&] {
     const ScopedOptions options(source.llvm_options);
@@ -45,6 +45,13 @@ SourceModule prepare_source(const SourceModule& source, const Target& target,
     prepared.simplified = simplify(*module, target);
     prepared.partial |= drop_unneeded(*module, roots, Sharing::variables);
     prepared.bitcode = to_bitcode(*module);
+    if (!keep_numbers || !prepared.partial) return;
+    const auto whole = parse_module(source.bitcode, source.file, context);
+    const Decisions none;
+    Compilation compilation{.source = source, .target = target, .decisions = none, .module = whole.get()};
+    optimise(compilation);
+    for (const OptimisedLoop& loop : compilation.loops)
+      prepared.first_loops.emplace(loop.source.function, loop.source.id);
   });
   return prepared;
 }

@@ -74,9 +74,9 @@ Compiled compile(const SourceModule& source, const CoreDescription& core, const 
 
 /// The source made ready to be compiled many times. What the symbols in `roots` do not need is left out,
 /// unless there are none, and the passes that come before any decision are run. Loops are numbered among
-/// those left.
+/// those left, unless they are to `keep_numbers`, for which the whole file is optimised once.
 SourceModule prepare_source(const SourceModule& source, const Target& target,
-                            std::span<const std::string> roots);
+                            std::span<const std::string> roots, bool keep_numbers = false);
 
 /// The object that variants are verified against: not vectorised, unrolled or transformed by us.
 std::string compile_reference(const SourceModule& source, const Target& target);

@@ -75,7 +75,7 @@ void describe_source_loops(Compilation& compilation) {
     tagged.loop.incidental = source.written.incidental;
     tagged.loop.traits = source.traits;
     tagged.loop.traits.interleaved = source.interleave > 1;
-    tagged.loop.traits.may_vectorize |= source.width != VectorWidth{} || source.may_vectorize;
+    tagged.loop.traits.may_vectorize |= tagged.loop.width != VectorWidth{} || source.may_vectorize;
   }
 }
 

@@ -129,13 +129,15 @@ Compiled Input::compile_variant(const Decisions& decisions) const {
 void Input::prepare_own_source(std::vector<std::string> roots) {
   if (source() == nullptr) refuse_decisions();
   compile_options();  // refuses a function that is not there
-  // A loop's number counts the loops of the whole file.
-  if (!request_.selection.loop) roots_ = std::move(roots);
-  prepared_ = prepare_source(*source(), core_.target, roots_);
+  roots_ = std::move(roots);
+  // A workload's results name no loop by its number.
+  const bool shows_numbers = request_.selection.loop || input_kind(request_.input) == InputKind::source;
+  prepared_ = prepare_source(*source(), core_.target, roots_, shows_numbers);
 }
 
 void Input::prepare_search(const Decisions& fixed) {
-  prepare_own_source({});
+  const std::string function = compile_options().function;
+  prepare_own_source(function.empty() ? std::vector<std::string>() : std::vector{function});
   check_decisions(fixed);
   compile_variant(fixed);  // refuses a loop that is not there
   prepare_ranking(nullptr);

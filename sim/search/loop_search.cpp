@@ -190,7 +190,14 @@ void LoopSearch::search_loop(const LoopProbe& loop) {
   }
   for (bool first = true;; first = false) {
     const double before = cost();
-    try_family(vector_shape, leaders(1, 1));
+    Candidates shapes = leaders(1, 1);
+    // A better width for the loop as it was written may still beat a jammed nest.
+    constexpr double beyond_reach = 2;
+    const LoopProbe* leading = shapes.front()->probe.find(loop);
+    if (first && leading != nullptr && leading->facts.outer_iterations > loop.facts.outer_iterations &&
+        pool_.front()->probe.cost < beyond_reach * cost())
+      shapes.push_back(pool_.front());
+    try_family(vector_shape, shapes);
     try_family(tail, leaders(first ? 3 : 1, first ? 2 : 1));
     if (!first && cost() > before * (1 - least_gain)) break;
     const double shaped = cost();
@@ -223,7 +230,6 @@ void LoopSearch::search_loop(const LoopProbe& loop) {
 
 /// Decisions with no place reach the code between the loops too.
 void LoopSearch::search_straight_code() {
-  loop_.reset();
   place_ = {};
   for (const MoveFamily family :
        {MoveFamily::preparation, MoveFamily::vector_shape, MoveFamily::unrolling, MoveFamily::ordering})
@@ -250,12 +256,16 @@ void LoopSearch::run() {
   }
   loop_.reset();
   explore({winners}, false);
-  if (const Candidates best = by_cost(); !best.empty()) current = best.front();
+
   double in_loops = 0;
   for (const LoopProbe& loop : current->probe.loops) in_loops += loop.cycles;
   constexpr double notable_share = 0.25;
+  if (in_loops >= (1 - notable_share) * current->probe.cycles) return;
   pool_ = {current};
-  if (in_loops < (1 - notable_share) * current->probe.cycles) search_straight_code();
+  search_straight_code();
+  const Decisions& straight = leaders(1, 1).front()->decisions;
+  winners.asked.insert(straight.asked.begin(), straight.asked.end());
+  explore({winners});
 }
 
 Decisions LoopSearch::without_declined(const Candidate& candidate) const {

@@ -21,7 +21,8 @@ std::vector<Move> other_counts(const TunedVariant& from) {
     const bool fits =
         count * loop.instructions_per_copy() <= (count == 16 ? longest_body / 2 : longest_body) &&
         from.runs_at_least(count * loop.elements_per_copy());
-    if (count != loop.unroll && (count == 1 || fits))
+    // In straight code a count reaches only the loops that were too cold to search.
+    if (count != loop.unroll && (count == 1 || (loop.instructions == 0 ? count == 4 : fits)))
       add_moves(moves, "unroll", {count == 1 ? "off" : std::to_string(count)});
   }
   return moves;

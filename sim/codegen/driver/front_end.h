@@ -27,6 +27,8 @@ struct SourceModule {
   bool partial = false;                               ///< which left out some of the file's functions
   std::string diagnostics;                            ///< clang's warnings
   std::map<std::string, ParameterCounts> parameters;  ///< of each function that takes only scalars
+  std::map<std::string, unsigned>
+      first_loops;  ///< if partial: the number of each function's, in the whole file
 };
 
 /// Whether the name is that of C, C++ or LLVM IR (.ll, .bc).

@@ -104,7 +104,13 @@ std::vector<std::string> LoopHints::llvm_options() const {
   return options;
 }
 
-void LoopHints::enter(llvm::Function& function) { written_ = written_loops(function, compilation_.target); }
+void LoopHints::enter(llvm::Function& function) {
+  written_ = written_loops(function, compilation_.target);
+  // The loops of the functions that were left out keep their numbers.
+  const auto first = compilation_.source.first_loops.find(function.getName().str());
+  if (first != compilation_.source.first_loops.end() && first->second > loops_.size())
+    loops_.resize(first->second - 1);
+}
 
 void LoopHints::tag(llvm::Loop& loop) {
   const llvm::DebugLoc start = loop.getStartLoc();
@@ -151,12 +157,16 @@ bool LoopHints::hint(const LoopSite& site) {
       decision->hint(value, site, request);
   }
   source.asked_unroll = request.unroll;
-  hint_vectorizer(loop, request, may_interleave);
+  // One that we have widened is not for the vectoriser.
+  if (llvm::getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized")) {
+    source.may_vectorize = false;
+  } else {
+    hint_vectorizer(loop, request, may_interleave);
+  }
   return request.changed_code;
 }
 
 void LoopHints::hint_vectorizer(llvm::Loop& loop, const LoopRequest& request, bool may_interleave) const {
-  if (llvm::getBooleanLoopAttribute(&loop, "llvm.loop.isvectorized")) return;
   const auto width = request.width ? request.width : request.rewrite_width;
   const bool scalar = width == VectorWidth{};
   if (width) {

@@ -56,7 +56,7 @@ int dispatch_bound(const ModuloProblem& problem) {
   for (const Operation& operation : problem.operations) {
     slots += operation.dispatch.slots;
     needs.push_back(operation.dispatch);
-    needs.back().side_units.clear();  // the ports have their own bound
+    needs.back().side_units = {};  // the ports have their own bound
   }
   if (problem.group_slots != 0) slots = pack_groups(needs, problem.group_slots).groups * problem.group_slots;
   return divide_up(slots, problem.dispatch_width);

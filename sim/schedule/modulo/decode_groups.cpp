@@ -7,9 +7,10 @@
 namespace portent::modulo {
 namespace {
 
-/// Whether each micro-op can have a unit of its own. A group has only a few.
+/// Whether each micro-op can have a unit of its own. A group has only a few; 0 stands for none.
 bool fit_one_side(std::span<const PortMask> micro_ops, PortMask taken = 0) {
   if (micro_ops.empty()) return true;
+  if (micro_ops.front() == 0) return fit_one_side(micro_ops.subspan(1), taken);
   for (PortMask free = micro_ops.front() & ~taken; free != 0; free &= free - 1) {
     if (fit_one_side(micro_ops.subspan(1), taken | (free & -free))) return true;
   }
@@ -21,16 +22,21 @@ struct OpenGroup {
   bool begun = false;
   bool ended = false;
   bool shortened = false;
-  std::vector<PortMask> units;
+  std::array<PortMask, 8> units{};  ///< the latest first
+
+  std::array<PortMask, 8> units_with(const DispatchNeed& need) const {
+    std::array<PortMask, 8> all = units;
+    std::shift_right(all.begin(), all.end(), need.side_units.size());
+    std::ranges::copy(need.side_units, all.begin());
+    return all;
+  }
 
   bool takes(const DispatchNeed& need, unsigned group_slots) const {
     if ((need.begins_group && (begun || (need.ends_group && slots != 0))) || (need.ends_group && ended)) {
       return false;
     }
     if (slots + need.slots + (shortened || need.shortens_group ? 1 : 0) > group_slots) return false;
-    std::vector<PortMask> all = units;
-    all.insert(all.end(), need.side_units.begin(), need.side_units.end());
-    return fit_one_side(all);
+    return fit_one_side(units_with(need));
   }
 
   void add(const DispatchNeed& need, unsigned group_slots) {
@@ -38,7 +44,7 @@ struct OpenGroup {
     begun |= need.begins_group;
     ended |= need.ends_group;
     shortened |= need.shortens_group;
-    units.insert(units.end(), need.side_units.begin(), need.side_units.end());
+    units = units_with(need);
   }
 };
 

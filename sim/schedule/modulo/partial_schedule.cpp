@@ -113,10 +113,7 @@ std::vector<unsigned> PartialSchedule::obstacles(unsigned operation, int cycle) 
 LiveRange PartialSchedule::live_range(const LoopValue& value) const {
   LiveRange range;
   const auto include = [&](unsigned operation, unsigned distance) {
-    if (cycles_[operation] == unplaced) return;
-    const int cycle = cycles_[operation] + static_cast<int>(distance) * ii_;
-    if (cycle < range.begin) range.begin = cycle;
-    if (cycle > range.end) range.end = cycle;
+    if (placed(operation)) range.include(cycles_[operation] + static_cast<int>(distance) * ii_);
   };
   include(*value.definition, 0);
   for (const LoopValue::Use& use : value.uses) include(use.operation, use.distance);
@@ -140,22 +137,44 @@ const LoopValue* PartialSchedule::flag_conflict(unsigned operation) const {
   return nullptr;
 }
 
-int PartialSchedule::zero_slack_penalty(const Dependence& edge) const {
-  if (!placed(edge.from) || !placed(edge.to)) return 0;
-  const int slack =
-      cycles_[edge.to] + static_cast<int>(edge.distance) * ii_ - cycles_[edge.from] - edge.latency;
-  // Which side a group takes is not known, so any result may have to cross.
-  return slack >= 0 && slack < std::max(problem_.operations[edge.from].crossing, 1) ? zero_slack_weight : 0;
+/// Which side a group takes is not known, so any result may have to cross.
+int PartialSchedule::wanted_slack(const Dependence& edge) const {
+  return std::max(problem_.operations[edge.from].crossing, 1);
 }
 
-std::int64_t PartialSchedule::stretch(unsigned operation, int cycle) {
-  cycles_[operation] = cycle;
-  std::int64_t total = 0;
+int PartialSchedule::zero_slack_penalty(const Dependence& edge) const {
+  const int slack =
+      cycles_[edge.to] + static_cast<int>(edge.distance) * ii_ - cycles_[edge.from] - edge.latency;
+  return slack >= 0 && slack < wanted_slack(edge) ? zero_slack_weight : 0;
+}
+
+void PartialSchedule::consider(unsigned operation) {
+  considered_values_.clear();
   for (const unsigned index : touched_[operation]) {
-    total += weights_[index] * live_range(problem_.values[index]).length();
+    const LoopValue& value = problem_.values[index];
+    LiveRange own;
+    if (value.definition == operation) own.include(0);
+    for (const LoopValue::Use& use : value.uses) {
+      if (use.operation == operation) own.include(static_cast<int>(use.distance) * ii_);
+    }
+    considered_values_.push_back({weights_[index], live_range(value), own});
   }
-  for (const Dependence* edge : slack_edges_[operation]) total += zero_slack_penalty(*edge);
-  cycles_[operation] = unplaced;
+  tight_cycles_.clear();
+  for (const Dependence* edge : slack_edges_[operation]) {
+    const int gap = edge->latency - static_cast<int>(edge->distance) * ii_;
+    const int more = wanted_slack(*edge) - 1;
+    if (placed(edge->from))
+      tight_cycles_.push_back({cycles_[edge->from] + gap, cycles_[edge->from] + gap + more});
+    if (placed(edge->to)) tight_cycles_.push_back({cycles_[edge->to] - gap - more, cycles_[edge->to] - gap});
+  }
+}
+
+std::int64_t PartialSchedule::stretch(int cycle) const {
+  std::int64_t total = 0;
+  for (const auto& [weight, others, own] : considered_values_)
+    total += weight * (std::max(others.end, cycle + own.end) - std::min(others.begin, cycle + own.begin));
+  for (const CycleRange& tight : tight_cycles_)
+    total += cycle >= tight.first && cycle <= tight.last ? zero_slack_weight : 0;
   return total;
 }
 

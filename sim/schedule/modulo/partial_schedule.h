@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <climits>
 #include <compare>
@@ -16,6 +17,10 @@ struct LiveRange {
   int begin = INT_MAX;
   int end = INT_MIN;
 
+  void include(int cycle) {
+    begin = std::min(begin, cycle);
+    end = std::max(end, cycle);
+  }
   bool known() const { return begin <= end; }
   int length() const { return known() ? end - begin : 0; }
 };
@@ -53,8 +58,10 @@ class PartialSchedule {
   /// Over the placed operations among the value's definition and uses.
   LiveRange live_range(const LoopValue& value) const;
 
-  /// The weighted lifetimes of the values that an operation touches, were it at `cycle`.
-  std::int64_t stretch(unsigned operation, int cycle);
+  /// Makes stretch() speak of that operation, which is not placed, until any other moves.
+  void consider(unsigned operation);
+  /// The weighted lifetimes of the values that it touches, were it at `cycle`.
+  std::int64_t stretch(int cycle) const;
 
   /// Meaningful once every operation is placed.
   struct Cost {
@@ -71,6 +78,14 @@ class PartialSchedule {
 
   /// What it costs that a value's reader comes so soon after it that it may have to wait in an issue queue.
   int zero_slack_penalty(const Dependence& edge) const;
+  int wanted_slack(const Dependence& edge) const;
+
+  /// A value of the operation under consideration.
+  struct TouchedValue {
+    int weight = 0;
+    LiveRange others;  ///< over the placed operations
+    LiveRange own;     ///< from the operation's cycle
+  };
 
   const ModuloProblem& problem_;
   int ii_;
@@ -82,6 +97,8 @@ class PartialSchedule {
   std::vector<std::vector<const Dependence*>> slack_edges_;
   std::vector<unsigned> flag_values_;
   std::vector<int> weights_;
+  std::vector<TouchedValue> considered_values_;
+  std::vector<CycleRange> tight_cycles_;          ///< where that operation leaves an edge too little slack
   std::array<int, register_file_count> spare_{};  ///< the registers that invariants leave
 };
 

@@ -42,12 +42,14 @@ void stagger(std::vector<PortNeed>& needs) {
 DispatchNeed dispatch_need(const Timing& timing, const CoreDescription& core) {
   if (!core.grouped || timing.rule == nullptr) return {.slots = timing.slots};
   const GroupFormer::Demand demand = GroupFormer(*core.grouped).demand(timing);
-  std::vector<PortMask> side_units;
+  std::array<PortMask, 2> side_units{};
+  std::size_t count = 0;
   for (const MicroOp& micro_op : timing.micro_ops) {
     PortMask units = 0;
     for (const PortMask choice : core.port_groups[micro_op.group].choices) units |= choice;
-    if (core.grouped->sides.size() > 1 && micro_op.delay == 0 && (units & core.grouped->sides.front()) != 0)
-      side_units.push_back(units & core.grouped->sides.front());
+    if (core.grouped->sides.size() > 1 && micro_op.delay == 0 && count < side_units.size() &&
+        (units & core.grouped->sides.front()) != 0)
+      side_units[count++] = units & core.grouped->sides.front();
   }
   return {.slots = (demand.groups - 1) * core.grouped->group_slots + demand.slots,
           .begins_group = demand.begins,

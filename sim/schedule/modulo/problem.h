@@ -29,9 +29,8 @@ struct DispatchNeed {
   bool ends_group = false;
   bool shortens_group = false;  ///< a decode group that holds it has one slot fewer
 
-  /// A group runs on one side, so its members share these units: for each micro-op, its choices on the first
-  /// side.
-  std::vector<PortMask> side_units;
+  /// A group runs on one side, so its members share these: its first two micro-ops' choices there.
+  std::array<PortMask, 2> side_units{};
 
   bool operator==(const DispatchNeed&) const = default;
 };

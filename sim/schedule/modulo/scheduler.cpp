@@ -175,19 +175,20 @@ class Scheduler {
     return waiting_.empty();
   }
 
-  std::int64_t stretch(unsigned operation, int cycle, const PartialSchedule::CycleRange& window) {
-    return cycle < window.first || cycle > window.last ? INT64_MAX : partial_.stretch(operation, cycle);
+  std::int64_t stretch(int cycle, const PartialSchedule::CycleRange& window) const {
+    return cycle < window.first || cycle > window.last ? INT64_MAX : partial_.stretch(cycle);
   }
 
   /// Lifetimes are convex in the cycle, so a descent in ever shorter steps finds their minimum.
   int ideal_cycle(unsigned operation, const PartialSchedule::CycleRange& window) {
+    partial_.consider(operation);
     const bool from_last = window.last != INT_MAX && (window.first == INT_MIN || below(2) == 0);
     int best = from_last ? window.last : window.first != INT_MIN ? window.first : earliest_[operation];
-    std::int64_t least = stretch(operation, best, window);
+    std::int64_t least = stretch(best, window);
     const int direction = from_last ? -1 : 1;
     for (int step = 1; step > 0;) {
-      const std::int64_t there = stretch(operation, best + direction * step, window);
-      if (there < least && (step == 1 || there < stretch(operation, best + direction * (step - 1), window))) {
+      const std::int64_t there = stretch(best + direction * step, window);
+      if (there < least && (step == 1 || there < stretch(best + direction * (step - 1), window))) {
         best += direction * step;
         least = there;
         step *= 2;
@@ -198,19 +199,19 @@ class Scheduler {
     return best;
   }
 
-  /// Tries each row once, outwards from the ideal cycle, in the order of rising lifetimes.
+  /// Tries each row once, outwards from the ideal cycle just found, in the order of rising lifetimes.
   bool place_near(unsigned operation, int ideal, const PartialSchedule::CycleRange& window) {
     if (partial_.place(operation, ideal)) return true;
     int low = ideal - 1;
     int high = ideal + 1;
-    std::int64_t at_low = stretch(operation, low, window);
-    std::int64_t at_high = stretch(operation, high, window);
+    std::int64_t at_low = stretch(low, window);
+    std::int64_t at_high = stretch(high, window);
     while (high - low <= ii_ && std::min(at_low, at_high) != INT64_MAX) {
       if (partial_.place(operation, at_low < at_high ? low : high)) return true;
       if (at_low < at_high) {
-        at_low = stretch(operation, --low, window);
+        at_low = stretch(--low, window);
       } else {
-        at_high = stretch(operation, ++high, window);
+        at_high = stretch(++high, window);
       }
     }
     return false;
