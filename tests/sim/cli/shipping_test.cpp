@@ -122,6 +122,32 @@ TEST_F(Shipping, TheRestOfTheFileIsWrittenButNotSearched) {
   EXPECT_THAT(shell("cat best.s"), HasSubstr("g19:"));
 }
 
+TEST_F(Shipping, InBareCALoopKeepsTheNumberThatItHasInTheWholeFile) {
+  const std::string others = "void g(int* a, int n) { for (int i = 0; i < n; ++i) a[i] *= 3; }\n";
+  const nlohmann::json tuned = report({"tune", write("k.c", others + two_loops), "--core", "z15",
+                                       "--function", "f", "--loop", "3", "-o", "best.s"});
+  EXPECT_EQ(tuned["results"][0]["loop"]["id"], 3);
+  EXPECT_EQ(tuned["results"][0]["loop"]["line"], 4);
+  EXPECT_THAT(shell("cat best.s"), HasSubstr("g:"));
+}
+
+TEST_F(Shipping, TuneRunsTheSumsOfAFilterSideBySide) {
+  write("k.c", R"(void f(float* y, const float* x, int n, int taps) {
+    for (int i = 0; i < n; ++i) {
+      float sum = 0;
+      for (int k = 0; k < taps; ++k) sum += x[k] * x[i + k];
+      y[i] = sum;
+    } })");
+  write("w.yaml",
+        "sources: [k.c]\nfunction: f\nparams: {n: 64}\nargs: [y, x, n, 16]\nbuffers:\n"
+        "  y: {type: f32, count: n}\n  x: {type: f32, count: n+16, fill: random}\n");
+  const nlohmann::json tuned = report({"tune", "w.yaml", "--core", "z15", "--with", "unroll=off"});
+  EXPECT_THAT(tuned["tuning"]["with"], testing::Contains(HasSubstr("vectorize-outer")));
+  EXPECT_EQ(tuned["results"][0]["verified"], "passed");
+  // Each instruction does the work of four.
+  EXPECT_GT(tuned["results"][0]["speedup"], 3);
+}
+
 TEST_F(Shipping, AFunctionWrittenAloneLinksBesideTheRestOfItsFile) {
   write("k.c", R"(int total; static const int table[] = {3, 1, 4, 1, 5};
     __attribute__((noinline)) int helper(int x) { return table[x % 5]; }
