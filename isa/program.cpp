@@ -4,16 +4,21 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/Twine.h>
 #include <llvm/BinaryFormat/Magic.h>
+#include <llvm/TargetParser/Triple.h>
 
 #include <algorithm>
 #include <utility>
 
+#include "isa/arch/architecture.h"
 #include "isa/assemble/assembly.h"
 #include "isa/assemble/preprocessor.h"
 #include "isa/decode/decoder.h"
 #include "isa/program/archive.h"
+#include "isa/program/code_image.h"
 #include "isa/program/function_names.h"
 #include "isa/support/files.h"
+#include "isa/text/explanation.h"
+#include "isa/text/listing.h"
 
 namespace portent {
 namespace {
@@ -31,27 +36,30 @@ std::vector<std::string> include_directories_in(std::span<const std::string> fla
 }
 
 /// A pipe can be read only once, and is taken to be text. Throws for other kinds of code file.
-bool is_object(const std::filesystem::path& path) {
-  using Magic = llvm::file_magic;
-  Magic magic;
-  // A file that cannot be read is reported when it is opened.
-  if (!std::filesystem::is_regular_file(path) || llvm::identify_magic(path.string(), magic))
-    magic = Magic::unknown;
-  const auto refuse_if = [&](bool holds, const std::string& message) {
-    if (holds) throw Error({path.string()}, message);
-  };
-  refuse_if(magic == Magic::archive, "this command takes one object; take it out of the library with 'ar x'");
-  refuse_if(magic == Magic::bitcode,
-            "this is LLVM bitcode, as -flto gives; name it .bc, or build it without -flto");
-  refuse_if(
-      llvm::is_contained(
-          {Magic::macho_object, Magic::macho_executable, Magic::macho_dynamically_linked_shared_lib,
-           Magic::macho_universal_binary, Magic::coff_object, Magic::pecoff_executable},
-          magic),
-      "this is Mach-O or COFF, and only ELF is read; give the source, or build it for Linux or bare metal");
-  refuse_if(llvm::is_contained({".h", ".hpp", ".hh", ".i", ".ii"}, path.extension()),
-            "give a .c or .cpp file that includes this one, and uses its functions");
-  return path.extension() == ".o" || (magic >= Magic::elf && magic <= Magic::elf_core);
+bool is_binary(const std::filesystem::path& path) {
+  if (llvm::file_magic magic; std::filesystem::is_regular_file(path) &&
+                              !llvm::identify_magic(path.string(), magic) &&
+                              magic == llvm::file_magic::bitcode)
+    throw Error({path}, "this is LLVM bitcode, as -flto gives; name it .bc, or build it without -flto");
+  if (llvm::is_contained({".h", ".hpp", ".hh", ".i", ".ii"}, path.extension()))
+    throw Error({path}, "give a .c or .cpp file that includes this one, and uses its functions");
+  return path.extension() == ".o" || holds_machine_code(path);
+}
+
+bool targets_apple(const std::string& flag) {
+  llvm::StringRef triple = flag;
+  return triple.consume_front("--target=") && llvm::Triple(triple).isOSDarwin();
+}
+
+Program read_text_file(const std::filesystem::path& path, const Target& target,
+                       std::span<const std::string> flags) {
+  const std::string file = path == "-" ? "<stdin>" : path.string();
+  std::string text = read_text(path);
+  if (is_listing(text)) return read_listing(text, file, target);
+  return read_assembly(
+      run_assembler(preprocessed_assembly(std::move(text), path, target, flags), file, target,
+                    include_directories_in(flags), {.for_apple = llvm::any_of(flags, targets_apple)}),
+      file, target);
 }
 
 }  // namespace
@@ -59,6 +67,11 @@ bool is_object(const std::filesystem::path& path) {
 const Instruction* Program::at(std::uint64_t address) const {
   const auto found = std::ranges::lower_bound(instructions, address, {}, &Instruction::address);
   return found != instructions.end() && found->address == address ? &*found : nullptr;
+}
+
+std::string explain_undecoded(const Instruction& instruction, const Target& target) {
+  return instruction.bytes.empty() ? explain_unread(instruction.text, target)
+                                   : Decoder(target).explain_failure(instruction.bytes);
 }
 
 void require_decoded(std::span<const Instruction> instructions, const Target& target) {
@@ -71,39 +84,86 @@ void require_decoded(std::span<const Instruction> instructions, const Target& ta
             ? ""
             : fmt::format(". It is in '{}'; --function chooses another", source_name(instruction.function));
     throw Error(instruction.location,
-                fmt::format("{}{}{}", place, Decoder(target).explain_failure(instruction.bytes), others));
+                fmt::format("{}{}{}", place, explain_undecoded(instruction, target), others));
   }
+}
+
+std::map<std::string, std::string> functions_beyond(std::span<const Instruction> instructions,
+                                                    const Target& target) {
+  std::map<std::string, std::string> warnings;
+  std::optional<Decoder> capable;
+  for (const Instruction& instruction : instructions) {
+    if (!instruction.view.opcode.empty() || instruction.function.empty() ||
+        warnings.contains(instruction.function))
+      continue;
+    if (!capable) capable.emplace(info_of(target).fullest);
+    if (const auto lacked = capable->try_decode(instruction.bytes, instruction.address)) {
+      warnings[instruction.function] = fmt::format(
+          "{}: '{}' is left out, as its '{}' needs an extension that {} lacks",
+          to_string(instruction.location), source_name(instruction.function), lacked->text, target.name);
+    }
+  }
+  return warnings;
 }
 
 Program assemble(std::string_view text, const std::string& file, const Target& target,
                  std::span<const std::string> include_directories) {
+  if (is_listing(text)) return read_listing(text, file, target);
   return read_assembly(run_assembler(text, file, target, include_directories), file, target);
 }
 
 std::string assemble_file(const std::filesystem::path& path, const Target& target,
                           std::span<const std::string> flags) {
-  return run_assembler(preprocessed_assembly(path, target, flags), path.string(), target,
-                       include_directories_in(flags), true)
+  std::string text = read_text(path);
+  if (is_listing(text))
+    throw Error({path},
+                "this is a disassembler's listing, which can be timed but not built; give the object");
+  return run_assembler(preprocessed_assembly(std::move(text), path, target, flags), path.string(), target,
+                       include_directories_in(flags), {.to_link = true})
       .object;
 }
 
 Program load_program(const std::filesystem::path& path, const Target& target,
                      std::span<const std::string> flags) {
-  const std::string file = path == "-" ? "<stdin>" : path.string();
-  if (is_object(path)) return read_object(read_bytes(path), file, target);
-  return assemble(preprocessed_assembly(path, target, flags), file, target, include_directories_in(flags));
+  std::vector<Program> programs = load_programs(path, target, flags);
+  if (programs.size() > 1)
+    throw Error({path}, "this command takes one object; take it out of the library with 'ar x'");
+  return std::move(programs[0]);
 }
 
 std::vector<Program> load_programs(const std::filesystem::path& path, const Target& target,
                                    std::span<const std::string> flags) {
   std::vector<Program> programs;
-  if (!is_archive(path)) {
-    programs.push_back(load_program(path, target, flags));
+  if (!is_binary(path)) {
+    programs.push_back(read_text_file(path, target, flags));
     return programs;
   }
-  for (const ObjectFile& object : read_archive(path))
-    programs.push_back(read_object(object.bytes, object.name, target));
+  const std::string whole = read_bytes(path);
+  const std::string_view bytes = aarch64_part(whole, path);
+  const std::vector<ObjectFile> objects = llvm::identify_magic(bytes) == llvm::file_magic::archive
+                                              ? archive_members(bytes, path)
+                                              : std::vector<ObjectFile>{{path, std::string(bytes)}};
+  for (const ObjectFile& object : objects) {
+    if (object.bytes.size() > max_program_instructions)
+      require_instruction_limit(read_code_image(object.bytes, object.name, target, false), object.name,
+                                target);
+  }
+  for (const ObjectFile& object : objects) programs.push_back(read_object(object.bytes, object.name, target));
   return programs;
+}
+
+bool holds_machine_code(const std::filesystem::path& path) {
+  using Magic = llvm::file_magic;
+  Magic magic;
+  // A file that cannot be read is reported when it is opened.
+  if (std::error_code unreadable;
+      !std::filesystem::is_regular_file(path, unreadable) || llvm::identify_magic(path.string(), magic))
+    return false;
+  return (magic >= Magic::elf && magic <= Magic::elf_core) ||
+         llvm::is_contained({Magic::archive, Magic::macho_object, Magic::macho_executable,
+                             Magic::macho_bundle, Magic::macho_dynamically_linked_shared_lib,
+                             Magic::macho_universal_binary, Magic::coff_object, Magic::pecoff_executable},
+                            magic);
 }
 
 }  // namespace portent

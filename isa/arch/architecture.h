@@ -13,12 +13,9 @@
 #include "isa/instruction.h"
 #include "isa/target.h"
 
-namespace llvm {
-class AsmLexer;
-}
-
 namespace portent {
 
+struct AssemblySyntax;
 struct CapstoneDialect;
 struct Draft;
 struct Effects;
@@ -77,9 +74,7 @@ struct SamplingInfo {
 
 struct AssemblyInfo {
   std::string_view ignored_directives;  ///< they choose instructions, which the core decides
-  /// Turns a statement that only GNU as takes into LLVM's form, and returns the mnemonic to parse it by. The
-  /// lexer is at the first operand. Null if there are no such statements.
-  std::string_view (*respell)(std::string_view mnemonic, llvm::AsmLexer& lexer);
+  const AssemblySyntax& syntax;
   std::string_view begin_marker;  ///< OSACA's, as bytes; empty if it has none
   std::string_view end_marker;
 };

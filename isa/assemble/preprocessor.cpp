@@ -12,7 +12,6 @@
 
 #include "isa/arch/names.h"
 #include "isa/assemble/clang.h"
-#include "isa/support/files.h"
 
 namespace portent {
 namespace {
@@ -154,9 +153,8 @@ std::optional<std::string> for_preprocessor(StringRef text) {
 
 }  // namespace
 
-std::string preprocessed_assembly(const std::filesystem::path& path, const Target& target,
+std::string preprocessed_assembly(std::string text, const std::filesystem::path& path, const Target& target,
                                   std::span<const std::string> flags) {
-  std::string text = read_text(path);
   if (path.extension() != ".S" && llvm::none_of(flags, names_assembler_with_cpp)) {
     std::optional<std::string> prepared = for_preprocessor(text);
     if (!prepared) return text;

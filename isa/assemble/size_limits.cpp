@@ -19,6 +19,9 @@
 namespace portent {
 namespace {
 
+constexpr std::string_view aligning_directives = ".align* .balign* .p2align*";
+constexpr std::string_view filling_directives = ".space .skip .zero .org .fill .ds .ds.? .dcb .dcb.?";
+
 std::string too_much_text() {
   return fmt::format(
       "macros, repetitions and includes expand past the limit of {} MiB or {} expansions; "
@@ -36,6 +39,11 @@ std::string_view expansion_body(std::string_view text) {
     if (is_any(word, "endm endmacro endr") && --depth == 0) return text.substr(0, at);
   }
   return text;
+}
+
+bool SizeLimits::watches(std::string_view directive) {
+  return is_any(directive, ".rep .rept .include .incbin") || is_any(directive, aligning_directives) ||
+         is_any(directive, filling_directives);
 }
 
 std::optional<std::string> SizeLimits::count_new_text() {
@@ -90,9 +98,8 @@ std::optional<std::string> SizeLimits::count_directive(std::string_view directiv
     return "only a regular file can be included";
   }
 
-  const bool aligns = is_any(directive, ".align* .balign* .p2align*");
-  if (!aligns && !is_any(directive, ".space .skip .zero .org .fill .ds .ds.? .dcb .dcb.?"))
-    return std::nullopt;
+  const bool aligns = is_any(directive, aligning_directives);
+  if (!aligns && !is_any(directive, filling_directives)) return std::nullopt;
   const llvm::MCSection* section = parser_.getStreamer().getCurrentSectionOnly();
   if (section != nullptr && section->isBssSection()) return std::nullopt;
   const bool power_of_two =

@@ -23,6 +23,9 @@ class SizeLimits {
  public:
   explicit SizeLimits(llvm::MCAsmParser& parser) : parser_(parser) {}
 
+  /// Whether count_directive() has anything to check.
+  static bool watches(std::string_view directive);
+
   /// Counts what macros and .include have added since the last call.
   std::optional<std::string> count_new_text();
 

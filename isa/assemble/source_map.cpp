@@ -140,6 +140,19 @@ std::string_view SourceMap::text_from(llvm::SMLoc place) const {
   return {place.getPointer(), sources_.getMemoryBuffer(buffer)->getBufferEnd()};
 }
 
+std::string_view SourceMap::line_around(llvm::SMLoc place) const {
+  const unsigned buffer = buffer_of(place);
+  if (buffer == 0) return {};
+  const llvm::StringRef text = sources_.getMemoryBuffer(buffer)->getBuffer();
+  const std::size_t at = place.getPointer() - text.begin();
+  return text.slice(text.rfind('\n', at) + 1, text.find('\n', at));
+}
+
+std::optional<std::size_t> SourceMap::offset_in_text(llvm::SMLoc place) const {
+  if (buffer_of(place) != 1) return std::nullopt;
+  return place.getPointer() - sources_.getMemoryBuffer(1)->getBufferStart();
+}
+
 bool SourceMap::precedes(llvm::SMLoc first, llvm::SMLoc second) const {
   return first.getPointer() < second.getPointer() && buffer_of(first) == buffer_of(second);
 }

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -37,6 +38,11 @@ class SourceMap {
 
   /// The text from a place to the end of its buffer.
   std::string_view text_from(llvm::SMLoc place) const;
+
+  std::string_view line_around(llvm::SMLoc place) const;
+
+  /// Nothing for a place in an expansion or an included file.
+  std::optional<std::size_t> offset_in_text(llvm::SMLoc place) const;
 
   /// Whether both are in one buffer, in this order.
   bool precedes(llvm::SMLoc first, llvm::SMLoc second) const;

@@ -31,10 +31,10 @@ void require_known_names(const Target& target, const llvm::MCSubtargetInfo& gene
   }
 }
 
-Machine make_machine(const Target& target, const std::string& features) {
+Machine make_machine(const Target& target, const std::string& features, const std::string& platform) {
   info_of(target).initialise_llvm();
   Machine machine;
-  machine.triple = llvm::Triple(triple(target));
+  machine.triple = llvm::Triple(platform);
   std::string failure;
   machine.backend = llvm::TargetRegistry::lookupTarget(machine.triple, failure);
   check(machine.backend != nullptr, failure);
@@ -50,12 +50,13 @@ Machine make_machine(const Target& target, const std::string& features) {
 
 }  // namespace
 
-const Machine& machine_for(const Target& target) {
+const Machine& machine_for(const Target& target, std::string_view other_triple) {
   static std::map<std::string, Machine> machines;
   const std::string features = llvm::join(target.features, ",");
-  const std::string key = fmt::format("{} {} {}", to_string(target.architecture), target.cpu, features);
+  const std::string platform = other_triple.empty() ? triple(target) : std::string(other_triple);
+  const std::string key = fmt::format("{} {} {}", platform, target.cpu, features);
   auto found = machines.find(key);
-  if (found == machines.end()) found = machines.emplace(key, make_machine(target, features)).first;
+  if (found == machines.end()) found = machines.emplace(key, make_machine(target, features, platform)).first;
   return found->second;
 }
 

@@ -26,6 +26,7 @@ struct Machine {
 };
 
 /// Built on first use and kept until exit. Only that architecture's part of LLVM is initialised.
-const Machine& machine_for(const Target& target);
+/// `other_triple` chooses another platform's syntax and object format.
+const Machine& machine_for(const Target& target, std::string_view other_triple = "");
 
 }  // namespace portent

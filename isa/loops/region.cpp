@@ -3,6 +3,7 @@
 #include "isa/loops/region.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringRef.h>
 
 #include <algorithm>
@@ -38,8 +39,10 @@ Code function_code(const Program& program, const std::string& name) {
   const auto& symbols = program.symbols;
   auto symbol = std::ranges::find(symbols, name, &Symbol::name);  // any label will do
   if (symbol == symbols.end()) {
-    symbol = std::ranges::find(symbols, resolve_function(name, names_of(symbols, true), {program.file}),
-                               &Symbol::name);
+    const std::vector<std::string> functions = names_of(symbols, true);
+    symbol = std::ranges::find(
+        symbols, resolve_function(allowing_underscore(name, functions), functions, {program.file}),
+        &Symbol::name);
   }
   const auto next = std::find_if(symbol, symbols.end(), [&](const Symbol& other) {
     return other.function && other.address > symbol->address;
@@ -108,6 +111,7 @@ class RegionFinder {
       require_decoded(region.body, program_.target);
       if (const Instruction* call = first_call(region)) refuse_call(*call);
     }
+    llvm::append_range(regions[0].warnings, program_.warnings);
     return regions;
   }
 
@@ -129,14 +133,16 @@ class RegionFinder {
     return path;
   }
 
+  void require_room(std::size_t instructions) const {
+    if (instructions <= 2 * max_program_instructions) return;
+    throw Error(
+        {program_.file},
+        fmt::format("its regions hold more than the limit of {} instructions; choose one with --region",
+                    2 * max_program_instructions));
+  }
+
   Region region_of(Region::Kind kind, Code code, const std::vector<PathStep>& path) {
-    copied_ += path.size();
-    if (copied_ > 2 * max_program_instructions) {
-      throw Error(
-          {program_.file},
-          fmt::format("its regions hold more than the limit of {} instructions; choose one with --region",
-                      2 * max_program_instructions));
-    }
+    require_room(copied_ += path.size());
     Region region;
     region.kind = kind;
     region.target = program_.target;
@@ -175,27 +181,45 @@ class RegionFinder {
     return region;
   }
 
+  /// As in llvm-mca, an empty region is passed over if there is another.
   std::vector<Region> marked_regions() {
-    std::vector<Region> regions;
+    std::vector<std::pair<const MarkedRange*, unsigned>> chosen;
     std::vector<std::string> names;
+    std::vector<const MarkedRange*> empty;
+    std::size_t size = 0;
     for (const MarkedRange& range : program_.marked) {
+      if (!range.fault.empty()) throw Error(range.location, range.fault);
       const bool in_function = range.begin >= code_.front().index && range.begin <= code_.back().index;
       if (!in_function && !selection_.function.empty()) continue;
+      if (range.end <= range.begin) {
+        if (selection_.region.empty() || selection_.region == range.name) empty.push_back(&range);
+        continue;
+      }
       names.push_back(range.name.empty() ? fmt::format("region {}", names.size() + 1) : range.name);
       if (!selection_.region.empty() && selection_.region != names.back()) continue;
-      if (range.end <= range.begin)
-        throw Error(range.location, "the region that starts here holds no instructions; move its markers");
-      const Code code = Code(program_.instructions).subspan(range.begin, range.end - range.begin);
-      Region& region = regions.emplace_back(region_of(Region::Kind::marked, code, straight_path(code, true)));
-      region.id = static_cast<unsigned>(names.size());
-      region.name = names.back();
-      region.location = range.location;
-      region.elements_per_iteration = find_elements_per_iteration(region);
+      chosen.emplace_back(&range, names.size());
+      require_room(size += range.end - range.begin);
     }
-    if (regions.empty() && !selection_.region.empty()) {
+    if (chosen.empty() && !empty.empty())
+      throw Error(empty[0]->location, "the region that starts here holds no instructions; move its markers");
+    if (chosen.empty() && !selection_.region.empty()) {
       throw Error({program_.file}, fmt::format("no marked region is named '{}'{}", selection_.region,
                                                did_you_mean(selection_.region, names)));
     }
+    std::vector<Region> regions;
+    for (const auto& [range, id] : chosen) {
+      const Code code = Code(program_.instructions).subspan(range->begin, range->end - range->begin);
+      Region& region = regions.emplace_back(region_of(Region::Kind::marked, code, straight_path(code, true)));
+      region.id = id;
+      region.name = names[id - 1];
+      region.location = range->location;
+      region.elements_per_iteration = find_elements_per_iteration(region);
+      if (!range->warning.empty())
+        region.warnings.push_back(to_string(range->location) + ": " + range->warning);
+    }
+    for (const MarkedRange* range : empty)
+      regions[0].warnings.push_back(to_string(range->location) +
+                                    ": a region with no instructions is left out");
     return regions;
   }
 
@@ -297,7 +321,7 @@ class RegionFinder {
     mark_remainders(found, previous, program_.has_debug_lines);
     const std::size_t innermost = found.size();
     if (selection_.outer_loops) add_outer_loops(finder, found);
-    if (!selection_.loop) return without_calls(std::move(found));
+    if (!selection_.loop) return without_calls(without_foreign_code(std::move(found)));
     if (*selection_.loop == 0 || *selection_.loop > found.size()) {
       throw Error({program_.file},
                   fmt::format("there is no loop {}: {} innermost loops were found, numbered from 1{}",
@@ -305,6 +329,34 @@ class RegionFinder {
                               selection_.function.empty() ? "" : " within the function"));
     }
     return {std::move(found[*selection_.loop - 1])};
+  }
+
+  /// A library has versions of a function for several cores. Where no other loop is left they all stay, to be
+  /// refused.
+  std::vector<Region> without_foreign_code(std::vector<Region> loops) const {
+    const std::map<std::string, std::string> beyond =
+        selection_.function.empty() ? functions_beyond(code_, program_.target) : decltype(beyond)();
+    const auto unknown_in = [](const Region& loop) {
+      return std::ranges::find_if(loop.body,
+                                  [](const Instruction& each) { return each.view.opcode.empty(); });
+    };
+    const auto is_foreign = [&](const Region& loop) {
+      return beyond.contains(loop.function) || unknown_in(loop) != loop.body.end();
+    };
+    const auto is_timed = [&](const Region& loop) {
+      return !is_foreign(loop) && first_call(loop) == nullptr;
+    };
+    const auto first = std::ranges::find_if(loops, is_timed);
+    if (first == loops.end()) return loops;
+    llvm::append_range(first->warnings, llvm::make_second_range(beyond));
+    for (const Region& loop : loops) {
+      if (beyond.contains(loop.function) || !is_foreign(loop)) continue;
+      first->warnings.push_back(fmt::format("{}: {} is left out: {}", to_string(unknown_in(loop)->location),
+                                            loop.name,
+                                            explain_undecoded(*unknown_in(loop), program_.target)));
+    }
+    std::erase_if(loops, is_foreign);
+    return loops;
   }
 
   /// Where every loop makes a call they all stay, to be refused.

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "isa/program/elf_image.h"
+#include "isa/program/code_image.h"
 #include "isa/support/llvm_guard.h"
 
 namespace portent {
@@ -22,7 +22,7 @@ std::vector<LineEntry> read_tables(const llvm::object::ObjectFile& object,
     SourceLocation in_macro;
     for (const llvm::DWARFDebugLine::Row& row : table->Rows) {
       const auto base = bases.find(row.Address.SectionIndex);
-      if (object.isRelocatableObject() && base == bases.end()) continue;
+      if (!bases.empty() && base == bases.end()) continue;
       const auto [file, added] = files.try_emplace(row.File);
       if (added) {
         table->getFileNameByIndex(row.File, "", llvm::DILineInfoSpecifier::FileLineInfoKind::RelativeFilePath,

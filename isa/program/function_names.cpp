@@ -1,6 +1,8 @@
 #include "isa/program/function_names.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 
 #include <algorithm>
@@ -8,9 +10,48 @@
 #include <memory>
 #include <vector>
 
+#include "isa/arch/names.h"
+
 namespace portent {
+namespace {
+
+/// Drops the parameters and what follows them, and any return type.
+std::string name_in_signature(const std::string& signature) {
+  const llvm::StringRef text = llvm::StringRef(signature).split(" [clone").first.split(" (.").first;
+  std::size_t end = text.rfind(')');
+  if (end == llvm::StringRef::npos || text.substr(end).contains("::")) return signature;
+  for (int depth = 0; end > 0; --end) {
+    depth += text[end] == ')' ? 1 : text[end] == '(' ? -1 : 0;
+    if (depth == 0) break;
+  }
+  std::size_t start = std::min(text.rfind("operator"), end);
+  for (int depth = 0; start > 0 && (depth != 0 || text[start - 1] != ' '); --start)
+    depth += llvm::is_contained({')', '>', '}'}, text[start - 1]) -
+             llvm::is_contained({'(', '<', '{'}, text[start - 1]);
+  return start < end ? text.slice(start, end).str() : signature;
+}
+
+}  // namespace
+
+bool is_local_label(std::string_view name) {
+  const llvm::StringRef number = llvm::StringRef(name).drop_front(name.starts_with('L') ? 1 : 0);
+  return (!number.empty() && llvm::isDigit(number[0])) ||
+         is_any(name, ".L* $* LBB* LJTI* LCPI* lCPI* Ltmp* Lloh* Lfunc* Lexception* L_* l_.* l__*");
+}
+
+std::string allowing_underscore(const std::string& typed, std::span<const std::string> symbols) {
+  const std::string other = typed.starts_with('_') ? typed.substr(1) : "_" + typed;
+  const auto is_named = [&](const std::string& name) {
+    return std::ranges::any_of(
+        symbols, [&](const std::string& symbol) { return symbol == name || source_name(symbol) == name; });
+  };
+  return std::ranges::count(symbols, other) != 0 && !is_named(typed) ? other : typed;
+}
 
 std::string source_name(const std::string& symbol) {
+  if (symbol.starts_with('?')) return name_in_signature(llvm::demangle(symbol));
+  if (symbol.find('(') != std::string::npos) return name_in_signature(symbol);
+  if (symbol.starts_with("__Z")) return source_name(symbol.substr(1));
   llvm::ItaniumPartialDemangler demangler;
   if (!symbol.starts_with("_Z") || demangler.partialDemangle(symbol.c_str()) || !demangler.isFunction()) {
     return symbol;

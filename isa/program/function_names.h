@@ -8,8 +8,15 @@
 
 namespace portent {
 
-/// "ns::f" for "_ZN2ns1fEi"; any other symbol as it is.
+/// "ns::f" for "_ZN2ns1fEi", for Microsoft's spelling and for "void ns::f(int)"; any other symbol as it is.
 std::string source_name(const std::string& symbol);
+
+/// Whether it has the form of a number, or of a label that a compiler makes up.
+bool is_local_label(std::string_view name);
+
+/// `typed`, or else the same with or without the underscore that Apple's names start with, if that is a
+/// symbol.
+std::string allowing_underscore(const std::string& typed, std::span<const std::string> symbols);
 
 /// The symbol that a user means: by itself, or by its C++ name with or without namespace, template arguments
 /// and parameters.

@@ -1,4 +1,4 @@
-// Turns an ELF image into a Program: decodes its code, applies relocations, and adds labels, lines and
+// Turns a code image into a Program: decodes its code, applies relocations, and adds labels, lines and
 // markers.
 
 #include <fmt/format.h>
@@ -7,9 +7,10 @@
 #include <utility>
 
 #include "isa/arch/architecture.h"
+#include "isa/arch/names.h"
 #include "isa/assemble/assembly.h"
 #include "isa/decode/decoder.h"
-#include "isa/program/elf_image.h"
+#include "isa/program/code_image.h"
 
 namespace portent {
 namespace {
@@ -19,7 +20,15 @@ void replace_last_operand(std::string& text, const std::string& name) {
   if (start != std::string::npos && !name.empty()) text.replace(start + 1, std::string::npos, name);
 }
 
-void keep_function_around(ElfImage& image, std::uint64_t address) {
+/// Compiler Explorer hides the directives that declare functions, and leaves the compiler's labels.
+bool is_filtered_output(const std::vector<Symbol>& symbols) {
+  return std::ranges::none_of(symbols, &Symbol::function) &&
+         std::ranges::any_of(symbols, [](const Symbol& symbol) {
+           return is_any(symbol.name, ".LBB* .L1* .L2* .L3* .L4* .L5* .L6* .L7* .L8* .L9* *(*");
+         });
+}
+
+void keep_function_around(CodeImage& image, std::uint64_t address) {
   std::erase_if(image.code, [&](const CodeSection& section) {
     return address - section.address >= section.bytes.size();
   });
@@ -37,12 +46,23 @@ void keep_function_around(ElfImage& image, std::uint64_t address) {
 
 class ProgramBuilder {
  public:
-  ProgramBuilder(ElfImage image, const std::string& file, const Target& target)
+  ProgramBuilder(CodeImage image, const std::string& file, const Target& target)
       : image_(std::move(image)),
         decoder_(target),
         program_{target, file, {}, std::move(image_.symbols), {}} {}
 
   Program build(const Assembly& assembly) {
+    for (const auto& [name, placement] : assembly.labels) {
+      if (const auto address = address_of(placement)) program_.symbols.push_back({name, *address});
+    }
+    std::ranges::stable_sort(program_.symbols, {}, &Symbol::address);
+    for (const auto& [statement, symbol] : assembly.outside_symbols) {
+      const auto address = address_of(assembly.statements[statement]);
+      if (!address) continue;
+      Relocation& relocation = image_.relocations[*address] =
+          image_.relocation_outside(symbol.name, symbol.addend);
+      if (symbol.addend != 0) relocation.symbol += fmt::format("{:+}", symbol.addend);
+    }
     for (Symbol& symbol : program_.symbols) {
       const auto numeric = assembly.numeric_labels.find(symbol.name);
       if (numeric != assembly.numeric_labels.end()) symbol.name = numeric->second;
@@ -55,6 +75,7 @@ class ProgramBuilder {
     std::ranges::stable_sort(image_.lines, {}, &LineEntry::address);
 
     for (const CodeSection& section : image_.code) decode(section);
+    if (image_.hides_functions) infer_functions(program_);
     name_functions();
     locate_instructions();
     add_markers(assembly.markers);
@@ -80,6 +101,8 @@ class ProgramBuilder {
       const std::string_view rest = section.bytes.substr(address - section.address);
       if (change != section.holds_code.begin() && !std::prev(change)->second) {
         address = stop;
+      } else if (const auto unread = section.unread.find(address); unread != section.unread.end()) {
+        address += add_unread(address, unread->second.size, unread->second.text).size;
       } else if (take_byte_marker(rest, address)) {
         address += architecture_.assembly.begin_marker.size();
       } else {
@@ -96,25 +119,25 @@ class ProgramBuilder {
     return true;
   }
 
+  Instruction& add_unread(std::uint64_t address, std::size_t size, const std::string& text) {
+    return program_.instructions.emplace_back(
+        Instruction{.address = address,
+                    .index = static_cast<std::uint32_t>(program_.instructions.size()),
+                    .size = static_cast<std::uint8_t>(size),
+                    .text = text});
+  }
+
   unsigned add_instruction(std::string_view bytes, std::uint64_t address) {
-    if (program_.instructions.size() == max_program_instructions) {
-      throw Error({program_.file},
-                  fmt::format("more than the limit of {} instructions; give a smaller object",
-                              max_program_instructions));
-    }
     std::optional<Instruction> decoded = decoder_.try_decode(bytes, address);
-    Instruction& instruction =
-        program_.instructions.emplace_back(decoded ? std::move(*decoded) : Instruction{});
-    instruction.index = static_cast<std::uint32_t>(program_.instructions.size() - 1);
-    if (decoded) {
-      relocate(instruction);
-      label_target(instruction);
-    } else {
-      instruction.address = address;
-      instruction.bytes = bytes.substr(0, architecture_.decoding.length(bytes));
-      instruction.size = static_cast<std::uint8_t>(instruction.bytes.size());
-      instruction.text = "<unknown>";
+    if (!decoded) {
+      bytes = bytes.substr(0, architecture_.decoding.length(bytes));
+      add_unread(address, bytes.size(), "<unknown>").bytes = bytes;
+      return bytes.size();
     }
+    Instruction& instruction = program_.instructions.emplace_back(std::move(*decoded));
+    instruction.index = static_cast<std::uint32_t>(program_.instructions.size() - 1);
+    relocate(instruction);
+    label_target(instruction);
     return instruction.size;
   }
 
@@ -134,6 +157,8 @@ class ProgramBuilder {
       value += operand->value - instruction.address;
     operand->kind = OperandView::Kind::symbol;
     operand->value = static_cast<std::int64_t>(value);
+    if (const std::size_t literal = instruction.text.find("[pc"); literal != std::string::npos)
+      instruction.text.replace(literal, std::string::npos, relocation.symbol);
     if (!pc_relative) return;
     if (instruction.control != ControlFlow::none)
       instruction.branch_target = relocation.defined ? value : unknown_address;
@@ -147,7 +172,7 @@ class ProgramBuilder {
     if (labels.empty()) return;
     const bool calls = instruction.control == ControlFlow::call;
     const auto rank = [calls](const Symbol& label) {
-      const bool generated = label.name.starts_with(".Ltmp") || label.name.starts_with(".Lfunc");
+      const bool generated = is_any(label.name, ".Ltmp* .Lfunc* .LVL* Ltmp* Lfunc* Lloh*");
       return std::pair(generated, label.function != calls);
     };
     const std::string& name = std::ranges::min_element(labels, {}, rank)->name;
@@ -201,7 +226,7 @@ class ProgramBuilder {
         pair_markers(in_bytes ? byte_markers_ : comments, positions, program_.instructions.size());
   }
 
-  ElfImage image_;
+  CodeImage image_;
   Decoder decoder_;
   Program program_;
   const ArchitectureInfo& architecture_ = info_of(program_.target);
@@ -210,15 +235,46 @@ class ProgramBuilder {
 
 }  // namespace
 
+std::string too_many_instructions() {
+  return fmt::format("more than the limit of {} instructions; give a smaller file", max_program_instructions);
+}
+
+void require_instruction_limit(const CodeImage& image, const std::string& file, const Target& target) {
+  const auto length = info_of(target).decoding.length;
+  std::size_t count = 0;
+  for (const CodeSection& section : image.code) {
+    auto change = section.holds_code.begin();
+    bool is_code = true;
+    for (std::size_t at = 0; at < section.bytes.size();) {
+      for (; change != section.holds_code.end() && change->first <= section.address + at; ++change)
+        is_code = change->second;
+      if (!is_code) {
+        at = change == section.holds_code.end() ? section.bytes.size() : change->first - section.address;
+        continue;
+      }
+      at += length(section.bytes.substr(at));
+      if (++count > max_program_instructions) throw Error({file}, too_many_instructions());
+    }
+  }
+}
+
+Program build_program(CodeImage image, const Assembly& assembly, const std::string& file,
+                      const Target& target) {
+  require_instruction_limit(image, file, target);
+  return ProgramBuilder(std::move(image), file, target).build(assembly);
+}
+
 Program read_assembly(const Assembly& assembly, const std::string& file, const Target& target) {
-  return ProgramBuilder(read_elf(assembly.object, file, target, false), file, target).build(assembly);
+  CodeImage image = read_code_image(assembly.object, file, target, false);
+  image.hides_functions |= is_filtered_output(image.symbols);
+  return build_program(std::move(image), assembly, file, target);
 }
 
 Program read_object(std::string_view bytes, const std::string& file, const Target& target,
                     std::optional<std::uint64_t> around) {
-  ElfImage image = read_elf(bytes, file, target, true);
+  CodeImage image = read_code_image(bytes, file, target, true);
   if (around) keep_function_around(image, *around);
-  return ProgramBuilder(std::move(image), file, target).build({});
+  return build_program(std::move(image), {}, file, target);
 }
 
 }  // namespace portent

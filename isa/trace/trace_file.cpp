@@ -153,8 +153,9 @@ class Recorder {
 
 class Replay final : public Trace {
  public:
-  Replay(const std::filesystem::path& path, const Target& target)
-      : in_(path), target_(target), decoder_(target), forms_(target) {
+  /// Unless it `decodes`, its instructions are blank, and it serves only to check the file.
+  Replay(const std::filesystem::path& path, const Target& target, bool decodes = true)
+      : path_(path), in_(path), target_(target), decoder_(target), forms_(target), decodes_(decodes) {
     const std::string architecture = in_.text();
     if (architecture != to_string(target.architecture)) {
       throw Error({in_.name()},
@@ -188,6 +189,7 @@ class Replay final : public Trace {
 
  private:
   Instruction decode(const std::string& opener, const std::string& bytes, std::uint64_t address) {
+    if (!decodes_) return {.address = address, .size = static_cast<std::uint8_t>(bytes.size())};
     // Decoding nothing at another address closes any block that the last definition opened.
     decoder_.try_decode("", address + 1);
     if (!opener.empty()) decoder_.try_decode(opener, address - opener.size());
@@ -204,6 +206,12 @@ class Replay final : public Trace {
 
   void read_instruction() {
     if (instructions_.size() == max_program_instructions) in_.fail("it defines too many instructions");
+    // So that a trace past the limit is refused before all of them are decoded.
+    if (decodes_ && instructions_.size() == max_program_instructions / 20 &&
+        std::filesystem::is_regular_file(path_)) {
+      for (Replay ahead(path_, target_, false); !ahead.next().ops.empty();) {
+      }
+    }
     const std::uint64_t address = in_.number();
     const std::string opener = in_.text();
     Instruction& instruction = instructions_.emplace_back(decode(opener, in_.text(), address));
@@ -246,7 +254,10 @@ class Replay final : public Trace {
     op.next_address = (flags & new_destination) != 0 ? in_.difference(op.instruction->address)
                                                      : history.expected_destination(op);
     if (op.taken) history.taken_destination = op.next_address;
-    if ((flags & has_operands) != 0) op.instruction = &forms_.get(*op.instruction, in_.number());
+    if ((flags & has_operands) != 0) {
+      const std::uint64_t operands = in_.number();
+      if (decodes_) op.instruction = &forms_.get(*op.instruction, operands);
+    }
 
     if ((flags & new_shape) != 0) history.streams.resize(in_.number(most_accesses));
     op.access_count = static_cast<std::uint32_t>(history.streams.size());
@@ -261,10 +272,12 @@ class Replay final : public Trace {
     }
   }
 
+  std::filesystem::path path_;
   ChunkReader in_;
   Target target_;
   Decoder decoder_;
   InstructionForms forms_;
+  bool decodes_;
   std::optional<Decoder> without_sve_;  ///< where the vector lengths differ, to tell what depends on them
   std::uint64_t vector_bits_ = 0;
   TraceInfo info_;

@@ -24,13 +24,13 @@ namespace {
 
 constexpr const char* program_tagline = "What a loop costs on a core, why, and which version to ship";
 
-/// Takes what follows `--` off the arguments, respells llvm-mca's -mcpu and refuses its other flags.
+/// Takes what follows `--` off the arguments, respells the flags that llvm-mca shares and refuses its others.
 std::vector<std::string> split_compiler_flags(std::vector<std::string>& arguments) {
   const auto dashes = std::ranges::find(arguments, "--");
   std::vector<std::string> flags(dashes == arguments.end() ? dashes : dashes + 1, arguments.end());
   arguments.erase(dashes, arguments.end());
   for (std::string& argument : arguments) {
-    if (argument == "-mcpu" || argument.starts_with("-mcpu=")) argument.insert(0, "-");
+    if (is_shared_mca_flag(argument)) argument.insert(0, "-");
     if (const auto advice = advice_on_mca_flag(argument)) {
       throw Error(
           fmt::format("'{}' is llvm-mca's flag: {}. A flag for the compiler follows --", argument, *advice));

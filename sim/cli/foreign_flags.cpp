@@ -6,12 +6,18 @@
 
 namespace portent {
 
+bool is_shared_mca_flag(std::string_view argument) {
+  // A compiler's -march has other values, such as armv8-a and z15.
+  return is_any(argument,
+                "-mcpu -mcpu=* -mtriple -mtriple=* -march -march=aarch64 -march=arm64 -march=arm "
+                "-march=thumb -march=systemz");
+}
+
 std::optional<std::string_view> advice_on_mca_flag(std::string_view argument) {
   constexpr struct {
     std::string_view flags;
     std::string_view advice;
   } table[] = {
-      {"-mtriple --mtriple -march --march", "leave it out, as --core implies it"},
       {"-mattr --mattr", "write --set 'target.features=[+NAME]'"},
       {"-iterations", "write --iterations N"},
       {"-json --json", "write --format json"},

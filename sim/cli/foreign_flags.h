@@ -5,6 +5,9 @@
 
 namespace portent {
 
+/// Whether it is one of llvm-mca's that Portent has too, but for a second dash.
+bool is_shared_mca_flag(std::string_view argument);
+
 /// What to write in place of one of llvm-mca's flags.
 std::optional<std::string_view> advice_on_mca_flag(std::string_view argument);
 

@@ -87,6 +87,7 @@ void InputOptions::declare(Flags& flags) {
   flags.add("--compiler", compiler, "COMMAND", "Build the source with this GCC or clang");
   flags.add("--memory", placements, "[NAME=]WHERE",
             "Place a workload's data: tcm, sram, flash or external, and :cold");
+  flags.add("--mtriple,--march", triples, "TRIPLE", "As in llvm-mca; it must agree with the core");
   flags.add_compiler_flags(compiler_flags);
 }
 
@@ -109,6 +110,7 @@ Request InputOptions::request(const std::string& input) const {
   for (const std::string& list : reserved) {
     for (const llvm::StringRef name : llvm::split(list, ',')) request.reserved.push_back(name.str());
   }
+  if (!triples.empty()) request.triple = *std::ranges::max_element(triples, {}, &std::string::size);
   request.no_alias = no_alias;
   request.returns_nothing = returns_nothing;
   if (!compiler.empty()) request.settings.push_back("compiler=" + compiler);

@@ -54,6 +54,7 @@ struct InputOptions {
   bool returns_nothing = false;
   std::string compiler;
   std::vector<std::string> placements;
+  std::vector<std::string> triples;
 
   void declare(Flags& flags);
   void declare_loop_mode(Flags& flags);

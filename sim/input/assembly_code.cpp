@@ -1,8 +1,6 @@
 #include "sim/input/assembly_code.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/Twine.h>
-#include <llvm/BinaryFormat/Magic.h>
 
 #include <algorithm>
 
@@ -46,10 +44,8 @@ DecisionRecord assembly_record(const std::string& name, const Decisions& decisio
 
 bool is_assembly_text(const std::filesystem::path& path) {
   std::error_code unreadable;
-  llvm::file_magic magic;
   return is_any(path.extension().native(), ".s .S") && std::filesystem::is_regular_file(path, unreadable) &&
-         !llvm::identify_magic(path.string(), magic) &&
-         (magic < llvm::file_magic::elf || magic > llvm::file_magic::elf_core);
+         !holds_machine_code(path);
 }
 
 AssemblyCode::AssemblyCode(const std::filesystem::path& path, std::vector<std::string> flags,

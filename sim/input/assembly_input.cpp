@@ -3,7 +3,9 @@
 #include <exception>
 
 #include "isa/support/files.h"
+#include "isa/text/listing.h"
 #include "sim/input/input_kinds.h"
+#include "sim/input/instructions.h"
 
 namespace portent {
 namespace {
@@ -15,9 +17,10 @@ class AssemblyInput final : public Input {
   AssemblyInput(const Request& request, const CoreDescription& core) : Input(request, core) {
     open_assembly(request.input, request.compiler_flags);
     if (assembly()->source().text != read_text(request.input)) return;
+    const std::vector<Program> programs = programs_of(request, core.target);
     // Loop mode refuses some text, such as a body with a call, that can still be rescheduled.
     try {
-      as_written_ = open_machine_code(request, core);
+      as_written_ = open_programs(programs, request, core);
     } catch (const Error&) {
       refusal_ = std::current_exception();
     }
@@ -55,8 +58,6 @@ class AssemblyInput final : public Input {
   }
 
   void prepare_ranking(Input* first) override {
-    if (refusal_)
-      assemble(assembly()->source(), core().target);  // an error in the text is not a variant's failure
     ranking_ = true;
     if (as_written_) as_written_->prepare_ranking(first);
   }
@@ -70,6 +71,7 @@ class AssemblyInput final : public Input {
 }  // namespace
 
 std::unique_ptr<Input> open_assembly_text(const Request& request, const CoreDescription& core) {
+  if (is_listing(read_text(request.input))) return open_machine_code(request, core);
   return std::make_unique<AssemblyInput>(request, core);
 }
 

@@ -9,6 +9,7 @@
 #include "isa/support/files.h"
 #include "sim/codegen/decisions/decision_table.h"
 #include "sim/input/input_kinds.h"
+#include "sim/input/instructions.h"
 
 namespace portent {
 namespace {
@@ -64,6 +65,7 @@ std::vector<std::string> users_compiler(const Request& request) {
 std::unique_ptr<Input> open_input(const Request& request, const CoreDescription& core) {
   const InputKind kind = input_kind(request.input);
   check_options_apply(request, kind);
+  check_triple(request, core.target);
   note_input(request.input);
   if (kind == InputKind::source && users_compiler(request).empty()) return open_source(request, core);
   if (kind == InputKind::workload) return open_workload(request, core);
@@ -173,6 +175,11 @@ void Input::refuse_decisions() const {
     throw Error({request_.input.string()},
                 "decisions and generated code come from Portent's own passes, which another compiler or "
                 "-fpass-plugin replaces; leave that out, or weigh flags with 'portent compare'");
+  }
+  if (is_assembly_text(request_.input)) {
+    throw Error({request_.input.string()},
+                "this is a disassembler's listing, which can be timed but not rewritten; give the assembly "
+                "or the source");
   }
   throw Error({request_.input.string()},
               "decisions need C, C++, LLVM IR or assembly (.s or .S), and this is none of them; "

@@ -33,6 +33,8 @@ struct Request {
   std::vector<std::string> reserved;
   bool no_alias = false;
   bool returns_nothing = false;
+
+  std::string triple;  ///< llvm-mca's -mtriple or -march, which must agree with the core
 };
 
 /// How much Input::measure() finds out.

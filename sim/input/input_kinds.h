@@ -8,6 +8,8 @@
 namespace portent {
 
 std::unique_ptr<Input> open_machine_code(const Request& request, const CoreDescription& core);
+std::unique_ptr<Input> open_programs(const std::vector<Program>& programs, const Request& request,
+                                     const CoreDescription& core);
 std::unique_ptr<Input> open_assembly_text(const Request& request, const CoreDescription& core);
 std::unique_ptr<Input> open_source(const Request& request, const CoreDescription& core);
 std::unique_ptr<Input> open_workload(const Request& request, const CoreDescription& core);

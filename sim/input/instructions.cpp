@@ -1,5 +1,9 @@
 #include "sim/input/instructions.h"
 
+#include <fmt/format.h>
+#include <llvm/TargetParser/Triple.h>
+#include <spdlog/spdlog.h>
+
 #include <utility>
 
 #include "isa/assemble/compiler.h"
@@ -38,6 +42,25 @@ Program program_of(const Request& request, const CoreDescription& core, const De
   return read_object(input->generate(decisions, false).object, input->source()->file, core.target);
 }
 
+/// With no other function, the code stays to be refused.
+void leave_out_foreign_code(Program& program) {
+  std::map<std::string, std::string> left_out = functions_beyond(program.instructions, program.target);
+  for (const Instruction& instruction : program.instructions) {
+    if (!instruction.view.opcode.empty() || left_out.contains(instruction.function)) continue;
+    left_out[instruction.function] =
+        fmt::format("{}: {} is left out: {}", to_string(instruction.location),
+                    instruction.function.empty() ? "what lies outside functions"
+                                                 : "'" + source_name(instruction.function) + "'",
+                    explain_undecoded(instruction, program.target));
+  }
+  const auto is_left_out = [&](const Instruction& instruction) {
+    return left_out.contains(instruction.function);
+  };
+  if (std::ranges::all_of(program.instructions, is_left_out)) return;
+  std::erase_if(program.instructions, is_left_out);
+  for (const auto& [function, warning] : left_out) spdlog::warn("{}", warning);
+}
+
 }  // namespace
 
 std::vector<Instruction> instructions_of(const Request& request, const CoreDescription& core,
@@ -48,18 +71,38 @@ std::vector<Instruction> instructions_of(const Request& request, const CoreDescr
     for (const Symbol& symbol : program.symbols) {
       if (symbol.function) functions.push_back(symbol.name);
     }
-    const std::string function = resolve_function(request.selection.function, functions, {program.file});
+    const std::string function = resolve_function(allowing_underscore(request.selection.function, functions),
+                                                  functions, {program.file});
     std::erase_if(program.instructions,
                   [&](const Instruction& instruction) { return instruction.function != function; });
+  } else {
+    leave_out_foreign_code(program);
   }
   if (program.instructions.empty()) throw Error({program.file}, "it holds no instruction");
   require_decoded(program.instructions, core.target);
   return std::move(program.instructions);
 }
 
+void check_triple(const Request& request, const Target& target) {
+  if (request.triple.empty()) return;
+  const llvm::Triple given(llvm::Triple::normalize(request.triple));
+  const llvm::Triple ours(triple(target));
+  const llvm::Triple::ArchType named = given.getArch() != llvm::Triple::UnknownArch
+                                           ? given.getArch()
+                                           : llvm::Triple::getArchTypeForLLVMName(request.triple);
+  if (named == ours.getArch() || (named == llvm::Triple::arm && ours.isThumb())) return;
+  throw Error(fmt::format("-mtriple or -march names '{}', but {} runs {}. A flag for the compiler follows --",
+                          request.triple, target.name, to_string(target.architecture)));
+}
+
 std::vector<Program> programs_of(const Request& request, const Target& target) {
-  if (!is_compilable(request.input)) return load_programs(request.input, target, request.compiler_flags);
+  check_triple(request, target);
   std::vector<std::string> flags = request.compiler_flags;
+  if (!is_compilable(request.input)) {
+    if (llvm::Triple(llvm::Triple::normalize(request.triple)).isOSDarwin())
+      flags.emplace_back("--target=arm64-apple-macos");
+    return load_programs(request.input, target, flags);
+  }
   flags.insert(flags.begin(), "-O3");
   std::vector<Program> programs;
   programs.push_back(read_object(compile_object(users_compiler(request), target, request.input, flags),

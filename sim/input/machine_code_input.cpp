@@ -21,25 +21,30 @@ std::vector<Region> regions_of(const std::vector<Program>& programs, const Regio
     std::vector<std::string> names(program.symbols.size());
     std::ranges::transform(program.symbols, names.begin(), &Symbol::name);
     if (programs.size() == 1 ||
-        (!selection.function.empty() && match_function(selection.function, names, {program.file})))
+        (!selection.function.empty() &&
+         match_function(allowing_underscore(selection.function, names), names, {program.file})))
       return find_regions(program, selection);
-    if (!selection.function.empty() || LoopFinder(program.instructions).headers().empty()) continue;
+    if (!selection.function.empty()) continue;
+    if (LoopFinder(program.instructions).headers().empty()) {
+      for (auto& [function, warning] : functions_beyond(program.instructions, program.target))
+        left_out.push_back(std::move(warning));
+      continue;
+    }
     try {
       std::ranges::move(find_regions(program, selection), std::back_inserter(regions));
     } catch (const Error& error) {
-      left_out.emplace_back(error.what());
+      left_out.push_back(std::string("a member is left out: ") + error.what());
     }
   }
   if (regions.empty()) return find_regions(programs.front(), selection);
-  for (const std::string& reason : left_out)
-    regions.front().warnings.push_back("a member is left out: " + reason);
+  std::ranges::move(left_out, std::back_inserter(regions.front().warnings));
   return regions;
 }
 
 class MachineCodeInput final : public Input {
  public:
-  MachineCodeInput(const Request& request, const CoreDescription& core)
-      : Input(request, core), regions_(regions_of(programs_of(request, core.target), request.selection)) {}
+  MachineCodeInput(const std::vector<Program>& programs, const Request& request, const CoreDescription& core)
+      : Input(request, core), regions_(regions_of(programs, request.selection)) {}
 
   std::vector<Result> measure(const Decisions& decisions) override {
     check_decisions(decisions);
@@ -87,7 +92,12 @@ Result measure_region(const Region& region, const Request& request, const CoreDe
 }
 
 std::unique_ptr<Input> open_machine_code(const Request& request, const CoreDescription& core) {
-  return std::make_unique<MachineCodeInput>(request, core);
+  return open_programs(programs_of(request, core.target), request, core);
+}
+
+std::unique_ptr<Input> open_programs(const std::vector<Program>& programs, const Request& request,
+                                     const CoreDescription& core) {
+  return std::make_unique<MachineCodeInput>(programs, request, core);
 }
 
 }  // namespace portent

@@ -31,9 +31,11 @@ const EmittedLoop* loop_at_same_line(const Region& region, const Compiled& compi
 }
 
 /// Markers in inline assembly are comments, which an object does not keep.
-Program program_of(const Compiled& compiled, const SourceModule& source, const Target& target) {
+Program program_of(const Compiled& compiled, const SourceModule& source, const Target& target,
+                   bool with_markers) {
   Program program = read_object(compiled.object, source.file, target);
-  if (compiled.assembly.find("-BEGIN") != std::string::npos) {
+  if (with_markers && (compiled.assembly.find("LLVM-MCA-") != std::string::npos ||
+                       compiled.assembly.find("OSACA-") != std::string::npos)) {
     program.marked = assemble(compiled.assembly, source.file, target).marked;
     for (MarkedRange& range : program.marked) {
       range.location = range.begin < range.end ? program.instructions.at(range.begin).location
@@ -75,7 +77,7 @@ class SourceInput final : public Input {
   }
 
   std::vector<Result> measure_code(const Decisions& decisions, const Compiled& compiled) {
-    const Program program = program_of(compiled, source_, core().target);
+    const Program program = program_of(compiled, source_, core().target, !request().selection.loop);
     // The user's number is a source loop's, which outlasts every decision; not an emitted one's.
     RegionSelection selection = request().selection;
     const std::optional<unsigned> chosen = std::exchange(selection.loop, std::nullopt);

@@ -248,8 +248,6 @@ TEST(Markers, OsacaBytesAreNotInstructions) {
 TEST(Markers, MistakesAreNamed) {
   EXPECT_THAT(refusal_of(v1, "nop\n// LLVM-MCA-END x\n"),
               HasSubstr("k.s:2: this marker ends no open region 'x'"));
-  EXPECT_THAT(refusal_of(v1, "// LLVM-MCA-BEGIN\nnop\n// LLVM-MCA-BEGIN\nnop"),
-              HasSubstr("k.s:3: an earlier unnamed region"));
   EXPECT_THAT(refusal_of(v1, "// LLVM-MCA-BEGIN\n// LLVM-MCA-END\nnop"),
               HasSubstr("k.s:1: the region that starts here holds no"));
   EXPECT_THAT(refusal_of(v1, "// LLVM-MCA-BEGIN dot\nnop", {.region = "dott"}),

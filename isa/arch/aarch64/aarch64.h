@@ -25,5 +25,6 @@ std::optional<NamedRegister> aarch64_register(std::string_view name, unsigned ve
 void refine_aarch64(Draft& draft);
 Effects aarch64_effects(const Instruction& instruction, unsigned vector_bits);
 extern const CapstoneDialect aarch64_capstone;
+extern const AssemblySyntax aarch64_syntax;
 
 }  // namespace portent

@@ -98,8 +98,8 @@ const ArchitectureInfo& aarch64_info() {
                    .list_class = nullptr,
                    .needs_wide_search = false},
       // The markers are "mov x1, #111" or "#222", then four bytes that would decode as fnmadd.
-      .assembly = {.ignored_directives = "",
-                   .respell = nullptr,
+      .assembly = {.ignored_directives = ".gnu_attribute",
+                   .syntax = aarch64_syntax,
                    .begin_marker = "\xe1\x0d\x80\xd2\xd5\x03\x20\x1f",
                    .end_marker = "\xc1\x1b\x80\xd2\xd5\x03\x20\x1f"},
       .benchmarks = {.reserved = {18, 28, 29, 30, 31},

@@ -8,5 +8,6 @@ std::optional<NamedRegister> systemz_register(std::string_view name, unsigned ve
 void refine_systemz(Draft& draft);
 Effects systemz_effects(const Instruction& instruction, unsigned vector_bits);
 extern const CapstoneDialect systemz_capstone;
+extern const AssemblySyntax systemz_syntax;
 
 }  // namespace portent

@@ -79,7 +79,9 @@ void add_memory_effects(Effects& effects, const Instruction& instruction, const 
   const Term base = is_any(opcode, "tPUSH tPOP") ? Term{operands.writeback} : operands.address(0);
   const Term index = shifted(operands.address(1), opcode.ends_with('s') ? operands.immediate(0) : 0);
   Sum address{base, index, offsets.access};
-  if (base.id == thumb_pc || opcode.ends_with("pci")) {
+  if (operands.has_symbol) {
+    address = {{}, {}, operands.immediate(0)};
+  } else if (base.id == thumb_pc || opcode.ends_with("pci")) {
     address.first = {};
     address.constant += static_cast<std::int64_t>((instruction.address + 4) & ~std::uint64_t{3});
   }

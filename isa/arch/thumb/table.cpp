@@ -100,7 +100,7 @@ const ArchitectureInfo& thumb_info() {
                    .list_class = list_class,
                    .needs_wide_search = true},
       .assembly = {.ignored_directives = ".arch .arch_extension .object_arch .cpu .fpu",
-                   .respell = respell_gnu_thumb,
+                   .syntax = thumb_syntax,
                    .begin_marker = "",
                    .end_marker = ""},
       .benchmarks = {.reserved = {12, 13, 14, 15},

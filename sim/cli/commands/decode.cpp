@@ -11,7 +11,7 @@ namespace {
 class DecodeCommand final : public Subcommand {
  public:
   void declare(Flags& flags) override {
-    flags.add("input", input_, "INPUT", "Assembly, ELF, C, C++, LLVM IR or a workload",
+    flags.add("input", input_, "INPUT", "Assembly, a listing, an object, C, C++, LLVM IR or a workload",
               Flags::Need::required);
     core_.declare(flags);
     flags.add("--cross-check", cross_check_, "Decode again with Capstone, and list the disagreements");

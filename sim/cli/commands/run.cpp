@@ -7,7 +7,7 @@ class RunCommand final : public Subcommand {
  public:
   void declare(Flags& flags) override {
     flags.add("input", input_, "INPUT",
-              "Assembly (- for standard input), ELF, C, C++, LLVM IR, a workload or a trace",
+              "Assembly (- for standard input), a listing, an object, C, C++, LLVM IR, a workload or a trace",
               Flags::Need::required);
     core_.declare(flags);
     decisions_.declare(flags);

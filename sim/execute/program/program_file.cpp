@@ -36,7 +36,7 @@ ProgramFile::ProgramFile(const std::filesystem::path& path, const Target& target
   const llvm::file_magic magic = llvm::identify_magic(bytes_);
   if (magic != llvm::file_magic::elf_executable && magic != llvm::file_magic::elf_shared_object)
     throw Error({path}, "this is not a linked ELF program; link it, or give it to 'portent run'");
-  image_ = read_elf(bytes_, path, target, true);
+  image_ = read_code_image(bytes_, path, target, true);
   const auto object = llvm::cantFail(
       llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(bytes_, path.native())));
   const bool read = read_segments<llvm::object::ELF64LE>(*object, segments_, interpreter_) ||

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "isa/program/elf_image.h"
+#include "isa/program/code_image.h"
 
 namespace portent {
 
@@ -46,7 +46,7 @@ class ProgramFile {
   std::string bytes_;
   std::vector<Segment> segments_;
   std::string interpreter_;
-  ElfImage image_;
+  CodeImage image_;
 };
 
 }  // namespace portent

@@ -1,8 +1,5 @@
 #include "sim/search/diff/build_loops.h"
 
-#include <llvm/ADT/Twine.h>
-#include <llvm/BinaryFormat/Magic.h>
-
 #include <algorithm>
 #include <map>
 
@@ -14,13 +11,6 @@
 
 namespace portent {
 namespace {
-
-bool is_machine_code(const std::filesystem::path& file) {
-  llvm::file_magic magic;
-  if (llvm::identify_magic(file.string(), magic)) return false;
-  return magic == llvm::file_magic::archive || magic == llvm::file_magic::elf_relocatable ||
-         magic == llvm::file_magic::elf_executable || magic == llvm::file_magic::elf_shared_object;
-}
 
 /// A build tree holds the same code several times over, so only the first of these kinds that it has counts.
 std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder) {
@@ -34,7 +24,7 @@ std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder)
     } else if (!entry->is_regular_file() ||
                (entry->is_symlink() && contains(file.filename().native(), ".so"))) {
       continue;
-    } else if (is_machine_code(file)) {
+    } else if (holds_machine_code(file)) {
       found[is_any(file.extension().native(), ".o .obj") ? object : linked].push_back(file);
     } else if (is_any(file.extension().native(), ".s .S") || is_compilable(file)) {
       found[is_compilable(file) ? source : assembly].push_back(file);

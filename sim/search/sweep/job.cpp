@@ -54,8 +54,9 @@ std::vector<Result> run_sweep_job(const SweepJob& job) {
   }
   input->prepare_ranking(nullptr);
   std::vector<Result> results = input->measure(decisions);
-  if (kind == InputKind::machine_code)
-    add_unmeasured(load_program(job.input, core.target, job.flags), results);
+  if (kind != InputKind::machine_code) return results;
+  for (const Program& program : load_programs(job.input, core.target, job.flags))
+    add_unmeasured(program, results);
   return results;
 }
 

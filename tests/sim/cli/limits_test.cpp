@@ -55,10 +55,22 @@ TEST_F(Limits, RepeatedAndIncludedText) {
   expect_limit("k.s", ".fill 1000000000, 8, 0\n", "k.s:1: padding and fills");
 }
 
+// Under the cap, there is no room to assemble or decode them first.
+TEST_F(Limits, InstructionsAndStatements) {
+  expect_limit("k.s", ".if 1\n" + times(1'100'000, "add x0, x0, #1\n") + ".endif\n",
+               "k.s:1000002: more than the limit of 1000000 instructions");
+  expect_limit("k.s", "nop\n.rept 1100000\nnop\n.endr\n",
+               "k.s:2: more than the limit of 1000000 instructions");
+  expect_limit("k.s", "nop\n.p2align 23\nnop\n", "limit of 1000000 instructions");
+  expect_limit("k.s", times(2'100'000, ".byte 1\n"),
+               "k.s:2000001: more than the limit of 2000000 statements");
+  expect_limit("k.txt", times(1'100'000, "  0:\td503201f \tnop\n"), "k.txt:1000001: more than the limit");
+}
+
 TEST_F(Limits, AssemblerExpressions) {
   expect_limit("k.s", "nop\nmov x0, #" + times(1'000'000, "(") + "1\n", "k.s:2: this crashes the assembler");
   expect_limit("k.s", levels(60, ".set a{1}, a{0} + a{0}\n") + "mov x0, #a60\n",
-               "more than the limit of 5 s");
+               "more than the limit of 1 s");
 }
 
 TEST_F(Limits, Yaml) {
@@ -95,9 +107,9 @@ TEST_F(Limits, Variants) {
 #ifndef __SANITIZE_ADDRESS__  // these run into the cap
 TEST_F(Limits, AMacroArgumentThatGrows) {
   expect_limit("k.s", levels(18, ".macro m{0} a\nm{1} " + times(8, "\\a") + "\n.endm\n") + "m0 xxxxxxxx\n",
-               "k.s:55: the assembler ran out of memory");
+               "without end");
   expect_limit("k.s", ".macro m a\n//" + times(100'000, "\\a") + "\n.endm\nm " + times(100'000, "x") + "\n",
-               "k.s:4: the assembler ran out of memory");
+               "without end");
 }
 
 TEST_F(Limits, CMacros) {

@@ -153,10 +153,11 @@ TEST_F(OwnCode, OtherToolsFilesAndFlagsAreNamedForWhatTheyAre) {
     flags.insert(flags.begin(), {"run", file, "--core", "neoverse-v1"});
     expect_refusal(run(flags), message);
   };
-  refused(write("k.a", "!<arch>\n"), {}, "holds no ELF object");
+  refused(write("k.a", "!<arch>\n"), {}, "holds no object");
   refused(write("k.o", "BC\xc0\xde"), {}, "-flto");
   refused(write("k.h", "int f();"), {}, "includes this one");
-  refused(write("k.s", "k.o: file format elf64\n\nDisassembly of section .text:\n"), {}, "objdump");
+  refused(write("k.s", "k.o: file format elf64\n\nDisassembly of section .text:\n"), {},
+          "holds no instructions");
   refused("absent.c", {}, "absent.c: there is no such file");
   write("k.c", "static void hidden(void) {}\nvoid f(void) {}");
   refused("k.c", {"--function", "hidden"}, "static");
