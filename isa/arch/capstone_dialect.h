@@ -33,7 +33,7 @@ struct CapstoneFault {
 
 struct CapstoneDialect {
   cs_arch architecture;
-  int mode;
+  unsigned mode;
   /// Adds the storage behind one of Capstone's registers.
   void (*add)(RegisterSet& set, csh handle, unsigned reg);
   /// For where Capstone names the operands, but not how they are used. Otherwise null.

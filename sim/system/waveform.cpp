@@ -62,6 +62,7 @@ std::string without_date(std::string dump) {
 
 void write_waveform(std::span<const Signal> signals, const std::filesystem::path& path) {
   const TemporaryDirectory folder;
+  const std::filesystem::path dump = folder.write("run.vcd", "");
   {
     const SimulationContext context;
     // SystemC announces the dump's time unit on standard output, where the report goes.
@@ -75,7 +76,7 @@ void write_waveform(std::span<const Signal> signals, const std::filesystem::path
     sc_core::sc_report_handler::set_actions(sc_core::SC_INFO, on_info);
   }
   folder.require_room();
-  write_atomically(path, without_date(read_bytes(folder.path() / "run.vcd")));
+  write_atomically(path, without_date(read_bytes(dump)));
 }
 
 }  // namespace portent
