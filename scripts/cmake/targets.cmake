@@ -2,14 +2,15 @@
 add_compile_definitions(NDEBUG SC_CPLUSPLUS=201703L)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${PORTENT_WERROR}>:-Werror>)
 # Clang 22 reports a deprecated call inside libstdc++ 12's own stable_sort.
-add_compile_options(-Wno-deprecated-declarations -ftemplate-backtrace-limit=2)
+add_compile_options(-Wno-deprecated-declarations $<$<COMPILE_LANGUAGE:CXX>:-ftemplate-backtrace-limit=2>)
 # Clang 22 refuses fmt 10's FMT_STRING, which spdlog uses only where it catches a failure to format.
 if(fmt_VERSION VERSION_GREATER_EQUAL 10)
   add_compile_definitions(SPDLOG_NO_EXCEPTIONS)
 endif()
 # So that no installed file names the tree that it was built in.
 add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
-add_link_options(-fuse-ld=lld)
+# GCC looks for plain ld.lld, which only LLVM's own folder has.
+add_link_options(-fuse-ld=lld $<$<CXX_COMPILER_ID:GNU>:-B${LLVM_TOOLS_BINARY_DIR}>)
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 if(PORTENT_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=undefined -gline-tables-only)

@@ -93,8 +93,9 @@ class Examination {
     return &entries_.emplace_back(entry);
   }
 
-  /// It is run with `arguments`.
-  const Prerequisite* add_program(Prerequisite entry, std::string_view package, Arguments arguments) {
+  /// It is run with `arguments`. `parts` are the other packages that hold some of it.
+  const Prerequisite* add_program(Prerequisite entry, std::string_view package, std::string_view parts,
+                                  Arguments arguments) {
     const std::optional<fs::path> path = find_program(entry.name);
     if (!path) return add_missing(entry, install(package));
     entry.path = *path;
@@ -102,7 +103,8 @@ class Examination {
     const bool packaged = path->parent_path() == "/usr/bin" || path->parent_path() == "/bin";
     return add(
         entry, {}, [&] { run_or_throw({.arguments = arguments, .time_limit = std::chrono::seconds(20)}); },
-        packaged ? reinstall(package) : "take this one off PATH, and " + install(package));
+        packaged ? reinstall(fmt::format("{} {}", package, parts))
+                 : "take this one off PATH, and " + install(package));
   }
 
   std::vector<Prerequisite> entries() const { return {entries_.begin(), entries_.end()}; }
@@ -175,15 +177,16 @@ std::vector<Prerequisite> examine_prerequisites() {
   Examination all;
   const Examination::Needs basics = {
       all.add_program({"clang-22", "C, C++ and .S inputs, and workloads"}, "clang-22",
+                      "libclang-common-22-dev libclang-cpp22 libllvm22",
                       {"-fsyntax-only", "-include", "stddef.h", "-xc", "-"}),
-      all.add_program({"ld.lld-22", "workloads"}, "lld-22", {"--version"}), add_own_files(all),
+      all.add_program({"ld.lld-22", "workloads"}, "lld-22", "libllvm22", {"--version"}), add_own_files(all),
       add_temporary_folder(all)};
   for (const Architecture architecture : all_architectures()) {
     Examination::Needs needs = basics;
     needs.push_back(add_qemu(all, architecture, basics));
     add_libraries(all, architecture, needs);
   }
-  // --version would need a cluster's configuration.
+  // It is not tried, as even its --version needs a cluster's configuration.
   const std::optional<fs::path> sbatch = find_program("sbatch");
   const Prerequisite slurm{
       .name = "sbatch", .enables = "sweep --slurm", .optional = true, .path = sbatch.value_or("")};

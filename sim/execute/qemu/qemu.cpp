@@ -18,8 +18,12 @@ std::string named_qemu(Architecture architecture) {
   return name != nullptr ? name : "";
 }
 
-std::string qemu_remedy(Architecture architecture) {
-  if (named_qemu(architecture).empty()) return std::string(how_to_restore_portent);
+std::string qemu_remedy(Architecture architecture, llvm::StringRef said = "") {
+  if (named_qemu(architecture).empty()) {
+    return std::string(said.contains("error while loading shared libraries")
+                           ? "install or reinstall libglib2.0-0, libfdt1 and zlib1g"
+                           : how_to_restore_portent);
+  }
   const QemuProgram& qemu = platform_of(architecture).qemu;
   return fmt::format("unset {} to use Portent's own, or name a {} {} that was built with plugins",
                      qemu.variable, qemu.name, qemu.versions);
@@ -48,7 +52,8 @@ std::filesystem::path require_qemu(Architecture architecture) {
 void fail_to_start_qemu(Architecture architecture, std::string_view said) {
   const llvm::StringRef words = llvm::StringRef(said).take_back(1000).trim();
   throw Error(fmt::format("QEMU did not start the program with Portent's plugin; {}{}",
-                          qemu_remedy(architecture), words.empty() ? "" : ". It said:\n" + words.str()));
+                          qemu_remedy(architecture, said),
+                          words.empty() ? "" : ". It said:\n" + words.str()));
 }
 
 std::string escape_commas(const std::string& text) {
