@@ -18,7 +18,7 @@ struct Difference {
   RegisterSet named_by_them;  ///< read or written, according to Capstone
 };
 
-/// The known fault of Capstone 4 that accounts for a difference; empty if none does.
+/// The known fault of Capstone 4 or 5 that accounts for a difference; empty if none does.
 std::string_view known_capstone_fault(Architecture architecture, const Instruction& instruction,
                                       const Difference& difference);
 

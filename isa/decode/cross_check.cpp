@@ -25,8 +25,7 @@ struct Opinion {
 class Capstone {
  public:
   explicit Capstone(Architecture architecture) : dialect_(info_of(architecture).decoding.capstone) {
-    check(cs_open(dialect_.architecture, static_cast<cs_mode>(dialect_.mode), &handle_) == CS_ERR_OK,
-          "Capstone opens");
+    check(cs_open(dialect_.architecture, dialect_.mode, &handle_) == CS_ERR_OK, "Capstone opens");
     cs_option(handle_, CS_OPT_DETAIL, CS_OPT_ON);
   }
   Capstone(const Capstone&) = delete;
@@ -42,7 +41,8 @@ class Capstone {
     const std::size_t count = cs_disasm(handle_, llvm::StringRef(bytes).bytes_begin(), bytes.size(),
                                         instruction.address - opener.size(), wanted, &decoded);
     std::optional<Opinion> opinion;
-    if (count == wanted) opinion = opinion_of(decoded[count - 1]);
+    if (count == wanted && (dialect_.lacks_uses == nullptr || !dialect_.lacks_uses(decoded[count - 1])))
+      opinion = opinion_of(decoded[count - 1]);
     if (count != 0) cs_free(decoded, count);
     return opinion;
   }

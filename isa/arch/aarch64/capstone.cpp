@@ -19,8 +19,12 @@ constexpr CapstoneFault aarch64_faults[] = {
     {"LD?*v* LD?i* ST?*v* ST?i* TBL* TBX*", direction, "Capstone mixes up the uses of a register list"},
     {"LD?*v* LD?i* ST?*v* ST?i* TBL* TBX*", omitted, "Capstone drops registers that follow a list"},
     {"BICv8i8 BICv16i8", omitted, "Capstone drops the last operand"},
-    {"RET AUTI* PACI* XPACLRI CHKFEAT", omitted, "Capstone lists no register that the text does not name"},
-    {"DRPS ERET", control_flow, "Capstone does not class exception returns as branches"},
+    {"RET AUTI* PACI* XPACLRI CHKFEAT CFINV SETFFR MSRpstatesvcr*", omitted,
+     "Capstone lists no register that the text does not name"},
+    {"DRPS ERET*", control_flow, "Capstone does not class exception returns as branches"},
+    {"CBZ? CBNZ?", flags, "Capstone 5 takes a compare-and-branch to read the flags"},
+    {"PACI?1716", direction, "Capstone 5 takes the modifier for a result"},
+    {"PACGA", everything, "Capstone 5 takes the result for an input, and drops the modifier"},
 };
 
 void add_capstone_register(RegisterSet& set, csh handle, unsigned reg) {
@@ -32,9 +36,11 @@ void add_capstone_register(RegisterSet& set, csh handle, unsigned reg) {
   if (known && known->unit) set.set(*known->unit);
 }
 
+bool lacks_uses(const cs_insn& decoded) { return has_no_register_uses(decoded.detail->arm64, ARM64_OP_REG); }
+
 }  // namespace
 
-const CapstoneDialect aarch64_capstone{CS_ARCH_ARM64, CS_MODE_ARM, add_capstone_register,
-                                       nullptr,       0,           aarch64_faults};
+const CapstoneDialect aarch64_capstone{CS_ARCH_ARM64,  CS_MODE_ARM, add_capstone_register, nullptr, 0,
+                                       aarch64_faults, lacks_uses};
 
 }  // namespace portent

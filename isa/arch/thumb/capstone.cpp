@@ -30,10 +30,16 @@ void add_capstone_register(RegisterSet& set, csh /*handle*/, unsigned reg) {
   }
 }
 
+bool lacks_uses(const cs_insn& decoded) { return has_no_register_uses(decoded.detail->arm, ARM_OP_REG); }
+
 }  // namespace
 
-const CapstoneDialect thumb_capstone{
-    CS_ARCH_ARM, CS_MODE_THUMB | CS_MODE_MCLASS | CS_MODE_V8, add_capstone_register, nullptr, ARM_REG_PC,
-    thumb_faults};
+const CapstoneDialect thumb_capstone{CS_ARCH_ARM,
+                                     static_cast<cs_mode>(CS_MODE_THUMB | CS_MODE_MCLASS | CS_MODE_V8),
+                                     add_capstone_register,
+                                     nullptr,
+                                     ARM_REG_PC,
+                                     thumb_faults,
+                                     lacks_uses};
 
 }  // namespace portent
