@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/COFF.h>
 #include <llvm/MC/MCContext.h>
+#include <llvm/MC/MCObjectFileInfo.h>
 #include <llvm/MC/MCSectionCOFF.h>
 #include <llvm/MC/MCStreamer.h>
 #include <llvm/Support/MemoryBuffer.h>
@@ -96,7 +97,10 @@ llvm::ParseStatus AssemblyObserver::parseDirective(llvm::AsmToken token) {
   if (kind.closes_expansion) map_.leave_expansion(token.getLoc());
   const bool chooses_syntax = name == ".syntax" && is_any(getTok().getString().lower(), "divided unified");
   if (chooses_syntax) divided_ = getTok().getString().equals_insensitive("divided");
-  if (kind.ignored || chooses_syntax || (kind.is_data && is_needless_data()) ||
+  // GCC's -mpure-code adds a flag, which LLVM lets no section gain.
+  const bool flags_text = name == ".section" && map_.text_from(getTok().getLoc()).starts_with(".text,\"0x");
+  if (flags_text) getStreamer().switchSection(getContext().getObjectFileInfo()->getTextSection());
+  if (kind.ignored || chooses_syntax || flags_text || (kind.is_data && is_needless_data()) ||
       (kind.is_instruction && surveyed_ != nullptr) || (kind.paired && closes_nothing(name))) {
     editor_.skip(map_.text_from(token.getLoc()));
     return llvm::ParseStatus::Success;

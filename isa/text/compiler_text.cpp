@@ -6,6 +6,7 @@
 #include <llvm/Support/Regex.h>
 
 #include <map>
+#include <utility>
 #include <vector>
 
 #include "isa/arch/architecture.h"
@@ -135,8 +136,10 @@ LineKind kind_of_line(StringRef code) {
 bool is_filtered(StringRef text, StringRef comment) {
   bool has_data = false;
   bool from_compiler = false;
+  StringRef previous;
   for (const StringRef line : llvm::split(text, '\n')) {
-    if (!line.ltrim().starts_with(".") && !line.contains(':')) continue;
+    const StringRef word = line.ltrim(' ').ltrim('\t').take_until(llvm::isSpace);
+    if (std::exchange(previous, word) == word || (!word.starts_with(".") && !line.contains(':'))) continue;
     const StringRef code = code_of(line, comment).trim();
     if (is_any(code, ".text* .section* .data .*align* .macro* .rep* .irp* .if*")) return false;
     has_data |= kind_of_line(code) == LineKind::data;

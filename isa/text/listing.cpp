@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/MathExtras.h>
 
 #include <algorithm>
 #include <deque>
@@ -16,6 +17,8 @@
 
 namespace portent {
 namespace {
+
+constexpr std::uint64_t page_bytes = 4096;
 
 /// The sequences that colour a terminal's text.
 std::string without_colours(llvm::StringRef text) {
@@ -186,6 +189,10 @@ class ListingImage {
     const std::optional<std::uint64_t> known = address_of(block, symbol);
     Relocation relocation = known ? Relocation{std::string(symbol.name), *known, true}
                                   : image_.relocation_outside(std::string(symbol.name), symbol.offset);
+    // For a page, GNU objdump prints the symbol's offset in its section, which gives its alignment.
+    if (item.target.use == AddressUse::page)
+      data_offsets_[symbol.name] = item.target.number.value_or(0) % page_bytes;
+    if (!known) relocation.value += data_offsets_[symbol.name];
     relocation.value += coff_addend(type, item.bytes);
     // z's fields start after the opcode, and their addends count from there.
     image_.relocations[*item.address + (type.starts_with("R_390") && item.size > 2 ? 2 : 0)] =
@@ -196,10 +203,9 @@ class ListingImage {
   bool awaits_linker(const ListedItem& item, std::optional<std::uint64_t> address,
                      std::uint64_t shift) const {
     if (!may_await_linker(item)) return false;
-    constexpr std::uint64_t page = 4096;
     if (item.target.use == AddressUse::page && address && !item.has_raw_bytes)
-      return *address - shift < page || (*address - shift) % page != 0 ||
-             *address - shift == ((*item.address - shift) & ~(page - 1));
+      return *address - shift < page_bytes || (*address - shift) % page_bytes != 0 ||
+             *address - shift == llvm::alignDown(*item.address - shift, page_bytes);
     // GNU objdump aims it at the start of the section. A branch that really went there could be a short one.
     const bool is_long_form = syntax_.branches_relax || item.size > 4;
     return item.has_raw_bytes || item.target.use == AddressUse::none || !address || address == item.address ||
@@ -248,7 +254,7 @@ class ListingImage {
 
     const auto distance = static_cast<std::int64_t>(*address - *item.address);
     const auto page_of = [&](std::uint64_t each) {
-      return static_cast<std::int64_t>((each - block.shift) & ~std::uint64_t{4095});
+      return static_cast<std::int64_t>(llvm::alignDown(each - block.shift, page_bytes));
     };
     syntax_.aim(item.statement,
                 target.use == AddressUse::page ? page_of(*address) - page_of(*item.address) : distance);
@@ -363,6 +369,7 @@ class ListingImage {
       starts_;                            ///< of symbols and sections, by file
   std::vector<std::uint64_t> addresses_;  ///< of the items, in order
   bool hides_relocations_ = false;        ///< it may be of an object, listed without -r
+  std::map<std::string_view, std::uint64_t> data_offsets_;
   const ListedItem* unplaced_ = nullptr;
   std::vector<std::pair<std::uint64_t, DataInCode>> literals_;  ///< by the address of the load
   CodeImage image_;

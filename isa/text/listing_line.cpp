@@ -300,7 +300,7 @@ class LineSplitter {
                                                 : parts_.plausible) {
       parts_.kind = PartKind::code;
     } else {
-      parts_.kind = text.empty() || text == "..." ? PartKind::blank : PartKind::source;
+      parts_.kind = text.empty() ? PartKind::blank : PartKind::source;
     }
   }
 

@@ -186,6 +186,7 @@ class ListingReader {
   }
 
   ListedBlock& open_block(SymbolOffset name, std::optional<std::uint64_t> address, bool is_function) {
+    skipped_zeros_ = false;
     ListedBlock& last = code_.blocks.back();
     if (apple_ && name.name.starts_with('_')) name.name.remove_prefix(1);
     const bool is_empty = last.items.empty() && (last.name.name.empty() || last.is_function);
@@ -228,8 +229,10 @@ class ListingReader {
               {line.number, std::nullopt, std::string(4, '\0'), 4, true, true});
         }
         break;
-      case ListedKind::marker:
       case ListedKind::source:
+        skipped_zeros_ |= line.text == "...";
+        break;
+      case ListedKind::marker:
       case ListedKind::blank:
         break;
     }
@@ -265,6 +268,12 @@ class ListingReader {
 
   void add_code(const ListingLineParts& line) {
     attachable_line_ = line.number + 1;
+    if (std::exchange(skipped_zeros_, false) && !line.address && code_.warnings.empty()) {
+      code_.warnings.push_back(
+          fmt::format("{}:{}: '...' hides how far on this line lies, so branches may be misplaced; list it "
+                      "with addresses, or with -z",
+                      code_.file, line.number));
+    }
     if (!line.name.empty()) follow_function(line);
     std::vector<ListedItem>& items = code_.blocks.back().items;
     std::string bytes = bytes_of_groups(line.raw, info_of(code_.target).big_endian);
@@ -345,6 +354,7 @@ class ListingReader {
   const AssemblySyntax& syntax_;
   std::size_t count_ = 0;
   unsigned attachable_line_ = 0;  ///< where a relocation would be the latest item's
+  bool skipped_zeros_ = false;
   std::int64_t addend_ = 0;
   bool apple_ = false;
 };

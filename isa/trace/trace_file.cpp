@@ -205,7 +205,9 @@ class Replay final : public Trace {
   }
 
   void read_instruction() {
-    if (instructions_.size() == max_program_instructions) in_.fail("it defines too many instructions");
+    if (instructions_.size() == max_program_instructions)
+      throw Error({in_.name()},
+                  fmt::format("it defines more than the limit of {} instructions", max_program_instructions));
     // So that a trace past the limit is refused before all of them are decoded.
     if (decodes_ && instructions_.size() == max_program_instructions / 20 &&
         std::filesystem::is_regular_file(path_)) {

@@ -105,6 +105,12 @@ TEST(GnuSpellings, ZGetsTheBytesOfGnuAs) {
                  "lg %r1, 0(%r1):tls_load:x"});
 }
 
+TEST(GnuSpellings, RelocationsAndFlagsThatLlvmLacksCanBeTimed) {
+  EXPECT_EQ(first_region(v1, "adrp x0, :tlsgd:a\nadd x0, x0, :tlsgd_lo12:a").body.size(), 2U);
+  EXPECT_THAT(texts_of(first_region(z15, "lg %r1, a@GOTNTPOFF(%r12)").body), ElementsAre("lg %r1, 0(%r12)"));
+  EXPECT_EQ(first_region(m55, ".section .text,\"0x20000006\",%progbits\nnop").body.size(), 1U);
+}
+
 TEST(GnuSpellings, AnErrorQuotesWhatWasWritten) {
   EXPECT_THAT(refusal([] { first_region(z15, "nopr\nld %v8, 99999(%r2)"); }),
               HasSubstr("k.s:2: 'ld %v8, 99999(%r2)'"));

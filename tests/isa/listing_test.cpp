@@ -217,6 +217,8 @@ TEST(ListingsWithoutAddresses, TargetsGiveThem) {
   expect_the_loop(body);
   EXPECT_EQ(first_region(v1, body).body[0].address, 0x400604U);
   EXPECT_THAT(first_region(v1, body + " ret\n").warnings, testing::Contains(HasSubstr("has no addresses")));
+  EXPECT_THAT(first_region(v1, "<f>:\n\tb\t<f+0x10>\n\t...\n\tret\n").warnings,
+              testing::Contains(HasSubstr("k.s:4: '...' hides")));
 }
 
 TEST(ListingText, AHeadingInsideAFunctionIsALabel) {

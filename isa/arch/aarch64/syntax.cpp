@@ -47,12 +47,15 @@ void respell_movi(std::vector<std::string>& operands) {
   }
 }
 
-void respell_aarch64(Statement& statement, const Respelling& /*context*/) {
+void respell_aarch64(Statement& statement, const Respelling& context) {
   auto& [mnemonic, operands] = statement;
   for (std::string& operand : operands) respell_operand(operand);
   if (operands.size() < 2) return;
   llvm::StringRef last = operands.back();
-  if (mnemonic == "movi") {
+  if (context.timed_only && last.starts_with(":tlsgd")) {
+    // LLVM has only the descriptors' way to reach a thread's variables.
+    operands.back().replace(1, 5, "tlsdesc");
+  } else if (mnemonic == "movi") {
     respell_movi(operands);
   } else if (mnemonic == "fcmp" || mnemonic == "fcmpe") {
     if (literal_value(last) == 0) operands.back() = "#0.0";

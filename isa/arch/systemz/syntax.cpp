@@ -23,7 +23,9 @@ void respell_systemz(Statement& statement, const Respelling& context) {
     replace_in_operand(operand, "%lit", "%r13");
     // It only lets the linker shorten the access.
     if (const std::size_t note = operand.find(":tls_load:"); note != std::string::npos) operand.resize(note);
-    if (context.timed_only) replace_in_operand(operand, "@GOTNTPOFF", "@GOT");
+    // LLVM cannot put the place of an entry of the offset table in a displacement.
+    if (context.timed_only && contains(operand, "@GOT") && operand.ends_with(')'))
+      operand.replace(0, operand.rfind('('), "0");
   }
 }
 

@@ -25,7 +25,7 @@ class BroughtText : public UserFolder {
 
 TEST_F(BroughtText, AListingTakesTheCyclesOfItsObject) {
   for (const Target& target : {v1, m55, z15}) {
-    const std::string object = clang_output(target, "-c -ffunction-sections", varied_source);
+    const std::string object = clang_output(target, "-c -ffunction-sections -fdata-sections", varied_source);
     const auto expected = cycles(write("k.o", object), target);
     for (const std::string& command :
          {binutils(target, "objdump -d"), binutils(target, "objdump -drC --no-show-raw-insn"),
@@ -34,10 +34,16 @@ TEST_F(BroughtText, AListingTakesTheCyclesOfItsObject) {
   }
 }
 
+TEST_F(BroughtText, GnuObjdumpShowsThatAnArrayIsNotAligned) {
+  const std::string object = clang_output(v1, "-c", varied_source);
+  EXPECT_EQ(cycles(write("k.s", listing(binutils(v1, "objdump -dr"), object)), v1),
+            cycles(write("k.o", object), v1));
+}
+
 TEST_F(BroughtText, OtherCommandsTakeAListing) {
   write("slow.s", "00000400 <f>:\n 400:\tfdiv\td0, d0, d0\n 404:\tcbz\tx1, 400 <f>\n");
   write("fast.s", "00000800 <f>:\n 800:\tfadd\td0, d0, d0\n 804:\tcbz\tx1, 800 <f>\n");
-  EXPECT_THAT(results({"compare", "slow.s", "fast.s", "--core", "neoverse-v1"})[0]["name"],
+  EXPECT_THAT(results({"compare", "slow.s", "fast.s", "--elements", "1", "--core", "neoverse-v1"})[0]["name"],
               HasSubstr("fast"));
   EXPECT_THAT(run({"decode", "slow.s", "--core", "neoverse-v1", "--function", "f"}).output,
               HasSubstr("FDIVDrr"));
