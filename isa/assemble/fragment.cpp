@@ -52,7 +52,11 @@ bool FragmentMender::uses_outside_symbol(std::string_view operand, std::size_t p
 std::optional<OutsideSymbol> FragmentMender::mend_instruction(Statement& statement, std::size_t position) {
   if (syntax_.address_use(statement) != AddressUse::none) {
     const llvm::StringRef operand = statement.operands.back();
-    const auto symbols = symbols_in(operand);
+    auto symbols = symbols_in(operand);
+    // A disassembler's line, with the address of its target.
+    const llvm::StringRef digits = operand.substr(operand.starts_with("0x") ? 2 : 0);
+    if (symbols.empty() && digits.size() > 2 && llvm::all_of(digits, llvm::isHexDigit))
+      symbols.push_back(operand);
     if (symbols.empty() || labels_.has(symbols[0], position)) return std::nullopt;
     OutsideSymbol outside{symbols[0].str(), literal_value(operand.rsplit('+').second).value_or(0)};
     syntax_.stand_in(statement, !is_local_label(outside.name));

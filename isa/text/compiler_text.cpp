@@ -235,7 +235,7 @@ std::string_view platform_shown_by(std::string_view text, const Target& target) 
                             "; LLVM-MCA-",
                             "; OSACA-"}) ||
                      text.starts_with("LBB") ||
-                     llvm::Regex("[a-z]\\.(8b|16b|4h|8h|2s|4s|2d)[ \t]+[{a-z]").match(text);
+                     llvm::Regex("[a-z0-9]\\.(8b|16b|4h|8h|2s|4s|2d)[ \t]+[{a-z]").match(text);
   return apple ? syntax.apple_triple : "";
 }
 

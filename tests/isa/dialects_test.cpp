@@ -139,6 +139,7 @@ TEST(Fragments, MayUseWhatLiesOutside) {
   };
   EXPECT_THAT(texts(m55, "vldr.32 s14, .L7+4\nldr r0, .L7\ncbz r0, 1f\nbne .L9\nle lr, 1b"),
               ElementsAre("vldr s14, .L7+4", "ldr r0, .L7", "cbz r0, 1f", "bne .L9", "le lr, 1b"));
+  EXPECT_THAT(texts(v1, "cbz x0, 4007a0\nb.ne 0x4007a0"), ElementsAre("cbz x0, 4007a0", "b.ne 0x4007a0"));
   EXPECT_THAT(texts(m55, "moveq r0, r1\nadds r0, #1"), ElementsAre("it eq", "moveq r0, r1", "adds r0, #1"));
   EXPECT_THAT(texts(z15, "ld %f0, .L8-.L7(%r13)\nld %f1, .L9-.L7(%r13)\nbrctg %r1, 0b\n.previous"),
               ElementsAre("ld %f0, 0(%r13)", "ld %f1, 16(%r13)", "brctg %r1, 0b"));
@@ -282,6 +283,7 @@ TEST(OtherPlatforms, DamageGivesAnErrorOrAProgram) {
 TEST(OtherPlatforms, ASemicolonStartsACommentOnlyInApplesText) {
   EXPECT_THAT(texts_of(first_region(v1, "LBB0_1: ; =>Loop\n fmul.4s v1, v1, v0 ; nop\n b.ne LBB0_9").body),
               ElementsAre("fmul v1.4s, v1.4s, v0.4s", "b.ne LBB0_9"));
+  EXPECT_EQ(first_region(v1, "ld1.4s { v0 }, [x0] ; load").body.size(), 1U);
   EXPECT_THAT(refusal([] { first_region(v1, "nop ; wait a bit"); }),
               HasSubstr("';' does not start a comment"));
 }
