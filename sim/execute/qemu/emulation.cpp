@@ -143,7 +143,8 @@ std::string Emulation::explain(const ProcessResult& result) const {
   if (in_call_)
     return fmt::format("{} ended the program and did not return{}", running_code(), quoted_errors(result));
   if (executable_.workload->driver.empty()) {
-    if (result.status != 0) throw Error("the harness ran out of memory" + quoted_errors(result));
+    if (result.status != 0)
+      throw Error("the harness ran out of memory or of room in the temporary folder" + quoted_errors(result));
     return {};
   }
   if (result.status != 0)
@@ -160,9 +161,8 @@ Ending Emulation::finish() {
   while (records_.more()) follow_record();
   if (records_.timed_out()) process_->kill();
   ProcessResult result = process_->wait();
-  if (result.status == portent_harness_cannot_write) throw OutOfRoom();
-  // A driver may write files of its own, and need not say when it cannot.
-  if (!executable_.workload->driver.empty()) folder_.require_room();
+  // A faulty function can make the harness's writes fail too, and a driver need not say when its own do.
+  if (!result.succeeded() || !executable_.workload->driver.empty()) folder_.require_room();
   Ending ending{explain(result), std::move(result.output)};
   const fs::path results = folder_.path() / PORTENT_RESULTS_FILE;
   if (fs::exists(results)) ending.results = read_bytes(results, fs::file_size(results));

@@ -16,10 +16,13 @@ void portent_exit(int status) {
 typedef void (*Constructor)(void);
 extern const Constructor portent_constructors[], portent_constructors_end[];
 extern char portent_thread_data[];
-extern void portent_set_thread_data(void*) __asm__("_set_tls") __attribute__((weak));
+// picolibc finds errno by this pointer. Its _set_tls would be linked only if something else called it.
+extern uintptr_t portent_thread_pointer __asm__("__tls") __attribute__((weak));
+extern char portent_control_block_bytes[] __asm__("__arm32_tls_tcb_offset");
 
 void portent_construct(void) {
-  if (portent_set_thread_data) portent_set_thread_data(portent_thread_data);
+  if (&portent_thread_pointer)
+    portent_thread_pointer = (uintptr_t)portent_thread_data - (uintptr_t)portent_control_block_bytes;
   for (const Constructor* next = portent_constructors; next != portent_constructors_end; ++next) (*next)();
 }
 

@@ -13,12 +13,11 @@ int portent_run_plan(void) {
   const long inputs = portent_open(PORTENT_INPUTS_FILE, 0);
   const long count = portent_open(PORTENT_COUNT_FILE, 0);
   fault_file = portent_open(PORTENT_FAULT_FILE, 1);
-  if (fault_file < 0) return portent_harness_cannot_write;
 
   struct PortentStep step;
   uint64_t repeats = 0;
   uint64_t instructions = 0;
-  int sound = plan >= 0 && inputs >= 0;
+  int sound = plan >= 0 && inputs >= 0 && fault_file >= 0;
   for (size_t at = 0; sound && portent_read_at(plan, at, &step, sizeof step); at += sizeof step) {
     switch (step.kind) {
       case portent_map:
@@ -49,6 +48,6 @@ int portent_run_plan(void) {
 
 void portent_report_fault(int signal, uintptr_t instruction, uintptr_t address) {
   const struct PortentFault fault = {signal, instruction, address};
-  portent_exit(portent_write(fault_file, &fault, sizeof fault) ? portent_harness_failed
-                                                               : portent_harness_cannot_write);
+  portent_write(fault_file, &fault, sizeof fault);
+  portent_exit(portent_harness_failed);
 }

@@ -36,9 +36,6 @@ enum PortentFrame {
   portent_frame_stack = 256,
 };
 
-/// The harness's exit status when one of its files cannot be written.
-enum { portent_harness_cannot_write = 119 };
-
 struct PortentFault {
   uint64_t signal;  ///< Linux's number, on every target
   uint64_t instruction;

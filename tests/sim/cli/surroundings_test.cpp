@@ -93,10 +93,10 @@ TEST_F(Surroundings, DoctorLinksWithEachTargetsLibraries) {
 
 // The disk fills while a worker verifies one variant, which is no reason to call that variant wrong.
 TEST_F(Surroundings, AFullTemporaryFolderEndsASearchWithOneMessage) {
-  const std::string qemu = script(
-      "qemu",
-      fmt::format("case $TMPDIR in */portent-*) ln -s /dev/full portent.results;; esac\nexec '{}' \"$@\"",
-                  data_path("qemu/bin/qemu-s390x").string()));
+  const std::string qemu =
+      script("qemu", fmt::format("case $TMPDIR in */portent-*) for f in results room; do ln -s /dev/full "
+                                 "portent.$f; done;; esac\nexec '{}' \"$@\"",
+                                 data_path("qemu/bin/qemu-s390x").string()));
   Command compare =
       command({"compare", source_path("workloads/saxpy"), "--core", "z15", "--vary", "unroll=off,2"});
   compare.environment = {"PORTENT_QEMU_S390X=" + qemu, "TMPDIR=/var/tmp"};

@@ -211,8 +211,8 @@ TEST(ExecutedTrace, WordLanesMayHoldWholeAddresses) {
       ld1w z0.s, p1/z, [z1.s, #8]; st1h z0.s, p1, [z1.s, #2]; ret
       .data; .balign 4096; table: .space 64)",
                                    0);
-  std::vector<std::uint64_t> offsets;
-  for (const std::uint64_t address : run.other_addresses) offsets.push_back(address % 4096);
+  std::vector<std::uint64_t> offsets = run.other_addresses;
+  for (std::uint64_t& address : offsets) address %= 4096;
   EXPECT_THAT(offsets, ElementsAre(8, 20, 2, 14));
 }
 

@@ -22,7 +22,7 @@ static void put(const void* data, size_t size) {
   enum { cost_of_a_write = 256 };
   static long file = -1;
   if (file < 0) file = portent_open(PORTENT_RESULTS_FILE, 1);
-  if (size != 0 && !portent_write(file, data, size)) portent_exit(portent_harness_cannot_write);
+  if (size != 0 && !portent_write(file, data, size)) portent_exit(portent_harness_failed);
   spent += size + cost_of_a_write;
 }
 
