@@ -247,7 +247,7 @@ void Footprints::annotate(const std::vector<std::vector<llvm::Instruction*>>& co
   llvm::LLVMContext& context = outer_->getHeader()->getContext();
   llvm::MDBuilder metadata(context);
   llvm::MDNode* domain = metadata.createAnonymousAliasScopeDomain();
-  llvm::IRBuilder<> header(&*outer_->getHeader()->getFirstInsertionPt());
+
   std::vector<llvm::Metadata*> scopes;
   std::vector<std::pair<llvm::Instruction*, std::size_t>> members;
   auto next = copies.begin();
@@ -260,9 +260,11 @@ void Footprints::annotate(const std::vector<std::vector<llvm::Instruction*>>& co
         members.emplace_back(copy, scope);
       }
     }
-    // Copies are known to be apart only within one iteration of the new outer loop.
-    for (std::size_t scope = first; scopes.size() > first + 1 && scope < scopes.size(); ++scope)
-      header.CreateNoAliasScopeDeclaration(llvm::MDNode::get(context, scopes[scope]));
+    // Streams are known to be apart for one run of the nest, and copies for one iteration of its new loop.
+    llvm::IRBuilder<> builder(scopes.size() > first + 1 ? &*outer_->getHeader()->getFirstInsertionPt()
+                                                        : outer_->getLoopPreheader()->getTerminator());
+    for (llvm::Metadata* scope : llvm::drop_begin(scopes, first))
+      builder.CreateNoAliasScopeDeclaration(llvm::MDNode::get(context, scope));
   }
   for (const auto& [access, scope] : members) {
     std::vector<llvm::Metadata*> others = scopes;

@@ -1,3 +1,5 @@
+// Builds this around the nest, whose own blocks become the new one:
+//
 //        tests ----------------.
 //          |                   |
 //        new nest -> middle -> old nest
@@ -22,6 +24,19 @@
 namespace portent {
 namespace {
 
+/// LLVM's MVE back end fuses a multiply-add only if it fits one register. This makes it fuse wider ones too.
+void keep_fused(const llvm::Loop& loop) {
+  for (llvm::BasicBlock* block : loop.blocks()) {
+    for (llvm::Instruction& instruction : *block) {
+      auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+      if (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::fmuladd &&
+          !call->getType()->isDoubleTy())
+        call->setCalledFunction(llvm::Intrinsic::getOrInsertDeclaration(
+            call->getModule(), llvm::Intrinsic::fma, call->getType()));
+    }
+  }
+}
+
 class LockstepNest {
  public:
   LockstepNest(const LoopSite& site, llvm::DominatorTree& dominators, Nest& nest, Lockstep form,
@@ -33,39 +48,30 @@ class LockstepNest {
         form_(form),
         count_(count),
         repeats_last_(form == Lockstep::lanes && nest.recurrences.empty() && nest.memory.can_repeat()),
-        builder_(outer_.getLoopPreheader()->getTerminator()) {}
+        builder_(outer_.getLoopPreheader()->getTerminator()) {
+    for (llvm::PHINode& phi : outer_.getHeader()->phis()) header_phis_.push_back(&phi);
+  }
 
   void build() {
     llvm::Value* may_enter = emit_tests();
     route_results_through_exit();
     keep_old_nest(may_enter);
     drop_assumptions();
-    if (form_ == Lockstep::lanes)
-      keep_fused({outer_, site_.loops, site_.evolution, site_.aliases, site_.features});
+    if (form_ == Lockstep::lanes && site_.features.mve) keep_fused(outer_);
+    LaneLoop loop{.builder = builder_,
+                  .lanes = count_,
+                  .entry = outer_.getLoopPreheader(),
+                  .latch = latch_,
+                  .trips = trips_};
+    loop.to_do = llvm::PHINode::Create(trips_->getType(), 2, "nest.left", outer_.getHeader()->begin());
+    for (const auto& recurrence : nest_.recurrences) nest_.varying.insert_range(recurrence->separate(loop));
+
     llvm::LoopBlocksRPO order(&outer_);
     order.perform(&site_.loops);
-    const std::vector<llvm::PHINode*> phis = phis_of(*outer_.getHeader());
-    LaneLoop loop{builder_,
-                  count_,
-                  outer_.getLoopPreheader(),
-                  latch_,
-                  trips_,
-                  llvm::PHINode::Create(trips_->getType(), 2, "nest.left", outer_.getHeader()->begin())};
-    for (const auto& recurrence : nest_.recurrences) nest_.varying.insert_range(recurrence->separate(loop));
     BodyCopies body(nest_, form_, count_, steps_);
     body.rewrite({order.begin(), order.end()});
     llvm::Value* advance = count_trips(loop);
-    loop.vector_of = [&](llvm::Value* value) { return body.vector_of(value, builder_); };
-    builder_.SetInsertPoint(middle_);
-    JoinedLanes joined{.unsound = builder_.getFalse()};
-    for (const auto& recurrence : nest_.recurrences) recurrence->join(loop, joined);
-    pass_on_results(phis, body, joined, advance);
-    if (repeats_last_) {
-      builder_.CreateBr(exit_);
-    } else {
-      builder_.CreateCondBr(builder_.CreateOr(builder_.CreateIsNotNull(loop.left), joined.unsound),
-                            old_nest_->getLoopPreheader(), exit_);
-    }
+    fill_middle(loop, body, advance);
     body.finish();
     tag_inner_loops();
     dominators_.recalculate(*exit_->getParent());
@@ -73,12 +79,6 @@ class LockstepNest {
   }
 
  private:
-  static std::vector<llvm::PHINode*> phis_of(llvm::BasicBlock& block) {
-    std::vector<llvm::PHINode*> phis;
-    for (llvm::PHINode& phi : block.phis()) phis.push_back(&phi);
-    return phis;
-  }
-
   llvm::Value* together() const { return llvm::ConstantInt::get(trips_->getType(), count_); }
 
   llvm::Value* emit_tests() {
@@ -162,9 +162,22 @@ class LockstepNest {
     return advance;
   }
 
+  void fill_middle(LaneLoop& loop, const BodyCopies& body, llvm::Value* advance) {
+    builder_.SetInsertPoint(middle_);
+    loop.vector_of = [&](llvm::Value* value) { return body.vector_of(value, builder_); };
+    JoinedLanes joined{.unsound = builder_.getFalse()};
+    for (const auto& recurrence : nest_.recurrences) recurrence->join(loop, joined);
+    pass_on_results(body, joined, advance);
+    if (repeats_last_) {
+      builder_.CreateBr(exit_);
+    } else {
+      builder_.CreateCondBr(builder_.CreateOr(builder_.CreateIsNotNull(loop.left), joined.unsound),
+                            old_nest_->getLoopPreheader(), exit_);
+    }
+  }
+
   /// To the exit, to the next iteration, and to the old nest.
-  void pass_on_results(const std::vector<llvm::PHINode*>& phis, const BodyCopies& body,
-                       const JoinedLanes& joined, llvm::Value* advance) {
+  void pass_on_results(const BodyCopies& body, const JoinedLanes& joined, llvm::Value* advance) {
     for (llvm::PHINode& phi : exit_->phis()) {
       llvm::Value* result = phi.getIncomingValue(0);
       const auto own = llvm::find_if(joined.results, [&](const auto& each) {
@@ -175,7 +188,7 @@ class LockstepNest {
     }
     llvm::IRBuilder<> at_latch(latch_->getTerminator());
     llvm::BasicBlock* old_entry = old_nest_->getLoopPreheader();
-    for (llvm::PHINode* phi : phis) {
+    for (llvm::PHINode* phi : header_phis_) {
       llvm::Value* next = joined.results.contains(phi) ? joined.results.at(phi) : nullptr;
       if (next == nullptr) {
         const auto induction = std::ranges::find(nest_.inductions, phi, &Nest::Induction::phi);
@@ -221,6 +234,7 @@ class LockstepNest {
   llvm::BasicBlock* latch_ = outer_.getLoopLatch();
   llvm::BasicBlock* exit_ = outer_.getExitBlock();
   llvm::BasicBlock* middle_ = nullptr;
+  std::vector<llvm::PHINode*> header_phis_;  ///< as written
   llvm::Value* trips_ = nullptr;
   std::vector<llvm::Value*> steps_;
   llvm::Loop* old_nest_ = nullptr;
@@ -233,19 +247,6 @@ bool vectorize_recurrences(const LoopSite& site, llvm::DominatorTree& dominators
   std::optional<Nest> nest = find_recurrences(site);
   if (nest) LockstepNest(site, dominators, *nest, Lockstep::lanes, lanes).build();
   return nest.has_value();
-}
-
-void keep_fused(const LoopSite& site) {
-  for (llvm::BasicBlock* block :
-       site.features.mve ? site.loop.getBlocks() : llvm::ArrayRef<llvm::BasicBlock*>()) {
-    for (llvm::Instruction& instruction : *block) {
-      auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-      if (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::fmuladd &&
-          (call->getType()->isFloatTy() || call->getType()->isHalfTy()))
-        call->setCalledFunction(llvm::Intrinsic::getOrInsertDeclaration(
-            call->getModule(), llvm::Intrinsic::fma, call->getType()));
-    }
-  }
 }
 
 RewriteResult run_in_lockstep(const LoopSite& site, llvm::DominatorTree& dominators, Lockstep form,

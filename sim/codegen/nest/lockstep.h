@@ -22,9 +22,6 @@ RewriteResult run_in_lockstep(const LoopSite& site, llvm::DominatorTree& dominat
 /// did.
 bool vectorize_recurrences(const LoopSite& site, llvm::DominatorTree& dominators, unsigned lanes);
 
-/// LLVM's MVE back end fuses a multiply-add only if it fits one register. This makes it fuse wider ones too.
-void keep_fused(const LoopSite& site);
-
 /// An integer or a pointer, that many steps on.
 llvm::Value* advanced(llvm::IRBuilderBase& builder, llvm::Value* counter, llvm::Value* step,
                       llvm::Value* times);
