@@ -16,7 +16,6 @@ struct MemoryAccess {
   std::uint64_t address = 0;
   std::uint32_t bytes = 0;
   bool store = false;
-  bool inferred = false;  ///< worked out symbolically, so good for timing but no evidence of an overrun
 };
 
 /// One execution of an instruction.

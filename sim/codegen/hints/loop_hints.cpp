@@ -22,8 +22,11 @@ using namespace llvm::PatternMatch;
 
 constexpr unsigned max_interleave = 16;
 /// What a hint overrules: the cost, and a pragma or flag that turns vectorising off.
-constexpr llvm::StringLiteral overruled_remarks[]{"VectorizationNotBeneficial", "InvalidCost",
-                                                  "MissedExplicitlyDisabled", "AllDisabled",
+constexpr llvm::StringLiteral overruled_remarks[]{"VectorizationNotBeneficial",
+                                                  "InvalidCost",
+                                                  "MissedExplicitlyDisabled",
+                                                  "MissedForceOnly",
+                                                  "AllDisabled",
                                                   "ScalableVectorizationDisabled"};
 
 /// The step of the counter that the vectoriser gives each loop that it makes.

@@ -24,7 +24,7 @@ class InterpretedTrace final : public Trace {
       const std::uint64_t share = access.bytes > bytes ? (instruction->view.opcode[8] - '0') * bytes : 0;
       // An address made from hashes has no alignment, where a real one would.
       const std::uint64_t alignment = std::min(std::bit_floor(bytes), 16U);
-      accesses_.push_back({(access.address + share) & ~(alignment - 1), bytes, access.stores, true});
+      accesses_.push_back({(access.address + share) & ~(alignment - 1), bytes, access.stores});
       op.access_count = 1;
     }
   }

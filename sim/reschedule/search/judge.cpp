@@ -77,7 +77,7 @@ void Judge::load(const Arrangement& arrangement, int first, int last) {
       const std::int64_t share = access.bytes > bytes ? (instruction.view.opcode[8] - '0') * bytes : 0;
       accesses_.push_back({(access.stream % 64 + 8) * stream_spacing + access.offset + share +
                                (passes_ - arrangement.stage(op)) * stride,
-                           bytes, access.stores, true});
+                           bytes, access.stores});
       strides_.push_back(stride);
       executed.access_count = 1;
     }
