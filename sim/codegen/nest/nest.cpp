@@ -72,7 +72,8 @@ std::string check_shape(const LoopSite& site, std::vector<llvm::Instruction*>& a
   for (llvm::BasicBlock* block : outer.blocks()) {
     if (const auto tag = read_tag(*block); tag && (!tag->main || tag->outer_iterations != 1))
       return "the outer loop holds a loop that has been copied already";
-    if ((size += block->size()) > largest_nest) return "the outer loop is too long to copy";
+    size += block->size();
+    if (size > largest_nest) return "the outer loop is too long to copy";
     for (llvm::Instruction& instruction : *block) {
       if (is_plain_access(instruction)) {
         accesses.push_back(&instruction);
