@@ -89,7 +89,8 @@ void Browser::settle() {
 
 void Browser::reload() {
   loaded_ = false;
-  call("Page.reload");
+  // From the page itself: the browser may not yet have heard of its latest address.
+  evaluate("void setTimeout(() => location.reload())");
   while (!loaded_) note(receive());
 }
 
