@@ -33,25 +33,13 @@ void expect_as_gnu(const Target& target, const std::string& flags, const std::st
 
 TEST(GnuSpellings, AArch64GetsTheBytesOfGnuAs) {
   expect_as_gnu(v1, "-march=armv8.4-a+sve", "",
-                {"fmla v0.4s, v1.4s, v2.4s[1]",
-                 "ins v0.2d[1], v1.2d[0]",
-                 "sdot v0.4s, v1.16b, v2.4b[1]",
-                 "movi v0.16b, 0xffffffffffffff80",
-                 "movi v0.8b, 1, lsl 0",
-                 "fcmp s0, 0",
-                 "fmov s0, 0x3f800000",
-                 "add x0, x1, x2, sxtw #2",
-                 "uxtw w0, w1",
-                 "mov ip1, ip0",
-                 "ld1w {z0.s}, p0/z, [x0, 0]",
-                 "incb x0, ALL, MUL 2",
-                 "ld1 {v3.4s-v3.4s}, [x0]",
-                 ".func f\nf: ret\n.endfunc",
-                 ".eqv n, 3\nmov x0, n",
-                 "nop\n.p2align 3,,\nret",
-                 ".cpu ares\nret",
-                 ".float16 1.5, -2",
-                 ".byte 1\n.even\n.hword 2",
+                {"fmla v0.4s, v1.4s, v2.4s[1]", "ins v0.2d[1], v1.2d[0]", "sdot v0.4s, v1.16b, v2.4b[1]",
+                 "movi v0.16b, 0xffffffffffffff80", "movi v0.8b, 1, lsl 0", "fcmp s0, 0",
+                 "fmov s0, 0x3f800000", "add x0, x1, x2, sxtw #2", "uxtw w0, w1", "mov ip1, ip0",
+                 "ld1w {z0.s}, p0/z, [x0, 0]", "incb x0, ALL, MUL 2",
+
+                 ".func f\nf: ret\n.endfunc", ".eqv n, 3\nmov x0, n", "nop\n.p2align 3,,\nret",
+                 ".cpu ares\nret", ".float16 1.5, -2", ".byte 1\n.even\n.hword 2",
                  ".macro m r\nmul v0.8h, v1.8h, \\r\\().8h[3]\n.endm\nm v2"});
 }
 
@@ -103,6 +91,16 @@ TEST(GnuSpellings, ZGetsTheBytesOfGnuAs) {
   expect_as_gnu(z15, "-march=z15", "",
                 {"ld %v8, 0(%r2)", "adbr %v1, %v2", "wfadb %v1, %f2, %v17", "lg %r1, 8(%sp)", ".hword 0x0707",
                  "lg %r1, 0(%r1):tls_load:x"});
+}
+
+TEST(GnuSpellings, ThoseThatOnlySomeReleasesTakeMeanTheSame) {
+  const auto expect_same = [](const Target& target, const std::string& spelt, const std::string& plain) {
+    EXPECT_EQ(texts_of(first_region(target, spelt).body), texts_of(first_region(target, plain).body));
+  };
+  expect_same(v1, "ld1 {v3.4s-v3.4s}, [x0]", "ld1 {v3.4s}, [x0]");
+  expect_same(z15, "risblgz %r5,%r4,31,31", "risblg %r5,%r4,31,159,0");
+  expect_same(z15, "risbhgz %r5,%r4,0,31,3", "risbhg %r5,%r4,0,159,3");
+  expect_same(z15, "rosbgt %r5,%r4,3,60,1", "rosbg %r5,%r4,131,60,1");
 }
 
 TEST(GnuSpellings, RelocationsAndFlagsThatLlvmLacksCanBeTimed) {

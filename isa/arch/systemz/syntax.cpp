@@ -13,7 +13,19 @@ void replace_in_operand(std::string& operand, std::string_view old, std::string_
     operand.replace(at, old.size(), replacement);
 }
 
+/// Newer binutils write the "zero the rest" and "test only" bits of a rotate as a letter, which LLVM knows
+/// for few.
+void spell_out_rotate_flag(Statement& statement) {
+  const bool zeroes = is_any(statement.mnemonic, "risbhgz risblgz");
+  if (statement.operands.size() < 4 || (!zeroes && !is_any(statement.mnemonic, "rnsbgt rosbgt rxsbgt")))
+    return;
+  statement.mnemonic.pop_back();
+  std::string& position = statement.operands[zeroes ? 3 : 2];
+  position = "128|(" + position + ")";
+}
+
 void respell_systemz(Statement& statement, const Respelling& context) {
+  spell_out_rotate_flag(statement);
   // GCC names a floating-point register by the vector that it is part of.
   const bool scalar = statement.mnemonic[0] != 'v' && statement.mnemonic[0] != 'w';
   for (std::string& operand : statement.operands) {
