@@ -33,9 +33,7 @@ RewriteResult version_for_hoisting(std::string_view /*value*/, const LoopSite& s
     return {false, "the loop has no single way in and out"};
 
   llvm::Function& function = *loop.getHeader()->getParent();
-
   auto& dominators = analyses.getResult<llvm::DominatorTreeAnalysis>(function);
-
   llvm::LoopAccessInfoManager& all_accesses = analyses.getResult<llvm::LoopAccessAnalysis>(function);
   all_accesses.clear();
   const llvm::LoopAccessInfo& accesses = all_accesses.getInfo(loop, /*AllowPartial=*/true);

@@ -33,11 +33,6 @@ void stretch(const SCEV*& lowest, const SCEV*& end, const SCEV* step, const SCEV
 
 NestAccess pattern_of(llvm::Instruction& access, const LoopSite& site) {
   llvm::ScalarEvolution& evolution = site.evolution;
-  const llvm::SCEVExpander expander(evolution, "nest");
-  const auto is_known_before = [&](const SCEV* value) {
-    return !llvm::isa<llvm::SCEVCouldNotCompute>(value) && evolution.isLoopInvariant(value, &site.loop) &&
-           expander.isSafeToExpandAt(value, site.loop.getLoopPreheader()->getTerminator());
-  };
   NestAccess pattern{&access, evolution.getSCEVAtScope(llvm::getLoadStorePointerOperand(&access),
                                                        site.loops.getLoopFor(access.getParent()))};
   const SCEV* offset = evolution.removePointerBase(pattern.address);
@@ -45,11 +40,11 @@ NestAccess pattern_of(llvm::Instruction& access, const LoopSite& site) {
   const SCEV* lowest = outer_step;
   const SCEV* end = evolution.getConstant(offset->getType(), bytes_of(access));
   bool bounded = true;
-  while (!is_known_before(offset)) {
+  while (!is_known_before(offset, site)) {
     const auto* moving = llvm::dyn_cast<llvm::SCEVAddRecExpr>(offset);
     if (moving == nullptr || !site.loop.contains(moving->getLoop())) return pattern;
     const SCEV* step = moving->getStepRecurrence(evolution);
-    if (!is_known_before(step)) return pattern;
+    if (!is_known_before(step, site)) return pattern;
     offset = moving->getStart();
     if (moving->getLoop() == &site.loop) {
       outer_step = step;
@@ -57,10 +52,10 @@ NestAccess pattern_of(llvm::Instruction& access, const LoopSite& site) {
     }
     pattern.inner_steps.push_back(step);
     const SCEV* backedges = evolution.getBackedgeTakenCount(moving->getLoop());
-    bounded &= is_known_before(backedges);
+    bounded &= is_known_before(backedges, site);
     if (bounded) stretch(lowest, end, step, backedges, evolution);
   }
-  if (!is_known_before(evolution.getPointerBase(pattern.address))) return pattern;
+  if (!is_known_before(evolution.getPointerBase(pattern.address), site)) return pattern;
   pattern.outer_step = outer_step;
   if (!bounded) return pattern;
   pattern.lowest = evolution.getAddExpr(offset, lowest);
@@ -76,6 +71,12 @@ bool declares_scopes(const llvm::Loop& loop) {
 }
 
 }  // namespace
+
+bool is_known_before(const SCEV* value, const LoopSite& site) {
+  return !llvm::isa<llvm::SCEVCouldNotCompute>(value) && site.evolution.isLoopInvariant(value, &site.loop) &&
+         llvm::SCEVExpander(site.evolution, "nest")
+             .isSafeToExpandAt(value, site.loop.getLoopPreheader()->getTerminator());
+}
 
 bool Footprints::Stream::is_bounded() const {
   return llvm::all_of(members, [](const NestAccess& member) { return member.lowest != nullptr; });
@@ -247,7 +248,6 @@ void Footprints::annotate(const std::vector<std::vector<llvm::Instruction*>>& co
   llvm::LLVMContext& context = outer_->getHeader()->getContext();
   llvm::MDBuilder metadata(context);
   llvm::MDNode* domain = metadata.createAnonymousAliasScopeDomain();
-
   std::vector<llvm::Metadata*> scopes;
   std::vector<std::pair<llvm::Instruction*, std::size_t>> members;
   auto next = copies.begin();

@@ -19,6 +19,9 @@ namespace portent {
 
 struct LoopSite;
 
+/// Whether the value can be computed just before `site.loop` starts.
+bool is_known_before(const llvm::SCEV* value, const LoopSite& site);
+
 /// How one load or store moves through a nest.
 struct NestAccess {
   llvm::Instruction* access = nullptr;

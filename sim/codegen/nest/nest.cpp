@@ -4,7 +4,6 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 #include "sim/codegen/hints/loop_tag.h"
 #include "sim/codegen/rewrite/rewrite.h"
@@ -63,10 +62,7 @@ std::string check_shape(const LoopSite& site, std::vector<llvm::Instruction*>& a
       !llvm::isa<llvm::BranchInst>(outer.getLoopLatch()->getTerminator()) ||
       site.loops.getLoopFor(outer.getLoopLatch()) != &outer || !outer.isSafeToClone())
     return "the outer loop has no single way in and out";
-  const llvm::SCEV* backedges = site.evolution.getBackedgeTakenCount(&outer);
-  if (llvm::isa<llvm::SCEVCouldNotCompute>(backedges) ||
-      !llvm::SCEVExpander(site.evolution, "nest")
-           .isSafeToExpandAt(backedges, outer.getLoopPreheader()->getTerminator()))
+  if (!is_known_before(site.evolution.getBackedgeTakenCount(&outer), site))
     return "the outer loop's trip count is not known before it starts";
   std::size_t size = 0;
   for (llvm::BasicBlock* block : outer.blocks()) {
@@ -191,10 +187,7 @@ NestSearch examine(const LoopSite& site, Lockstep form) {
 const llvm::SCEVAddRecExpr* counter_of(llvm::Value& value, const LoopSite& site) {
   if (!site.evolution.isSCEVable(value.getType())) return nullptr;
   const auto* counter = llvm::dyn_cast<llvm::SCEVAddRecExpr>(site.evolution.getSCEV(&value));
-  const llvm::SCEVExpander expander(site.evolution, "nest");
-  const auto is_known = [&](const llvm::SCEV* part) {
-    return expander.isSafeToExpandAt(part, site.loop.getLoopPreheader()->getTerminator());
-  };
+  const auto is_known = [&](const llvm::SCEV* part) { return is_known_before(part, site); };
   return counter != nullptr && counter->getLoop() == &site.loop && counter->isAffine() &&
                  llvm::all_of(counter->operands(), is_known)
              ? counter

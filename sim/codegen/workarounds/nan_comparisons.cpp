@@ -11,6 +11,7 @@
 
 #include <map>
 
+#include "sim/codegen/rewrite/rewrite.h"
 #include "sim/codegen/workarounds/workarounds.h"
 
 namespace portent {
@@ -26,13 +27,13 @@ bool is_turned_round(llvm::CmpInst::Predicate predicate) {
 /// The same vector, made of a register that the back end knows nothing about.
 llvm::Value* hidden_splat(llvm::Value* scalar, llvm::FixedVectorType* type, llvm::Instruction* before) {
   llvm::IRBuilder<> builder(before);
-  llvm::Value* whole = builder.CreateVectorSplat(128 / type->getScalarSizeInBits(), scalar);
+  const unsigned in_register = vector_register_bits / type->getScalarSizeInBits();
+  llvm::Value* whole = builder.CreateVectorSplat(in_register, scalar);
   auto* identity = llvm::FunctionType::get(whole->getType(), {whole->getType()}, false);
   llvm::CallInst* hidden = builder.CreateCall(llvm::InlineAsm::get(identity, "", "=w,0", false), {whole});
   hidden->setDoesNotAccessMemory();
   std::vector<int> lanes(type->getNumElements());
-  for (std::size_t lane = 0; lane < lanes.size(); ++lane)
-    lanes[lane] = static_cast<int>(lane % (128 / type->getScalarSizeInBits()));
+  for (std::size_t lane = 0; lane < lanes.size(); ++lane) lanes[lane] = static_cast<int>(lane % in_register);
   return builder.CreateShuffleVector(hidden, lanes);
 }
 
