@@ -50,8 +50,8 @@ void time_in_loop_mode(const Compiled& code, const EmittedLoop& loop, const Core
 std::uint64_t declined_in(const Compiled& code) {
   std::uint64_t declined = 0;
   for (const DecisionRecord& record : code.decisions) {
-    const auto entry = std::ranges::find(decision_table(), record.name, &DecisionInfo::name);
-    if (!record.applied) declined |= std::uint64_t{1} << (entry - decision_table().begin());
+    const DecisionInfo* entry = &find_decision(record.name);
+    if (!record.applied) declined |= std::uint64_t{1} << (entry - decision_table().data());
   }
   return declined;
 }

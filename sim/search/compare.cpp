@@ -28,7 +28,7 @@ void check_variant_count(std::size_t count) {
 }
 
 const DecisionInfo& decision_of(const std::string& key) {
-  return *std::ranges::find(decision_table(), DecisionKey::parse(key).name, &DecisionInfo::name);
+  return find_decision(DecisionKey::parse(key).name);
 }
 
 bool is_about_pipelining(const std::string& key) {

@@ -139,9 +139,7 @@ Decisions LoopSearch::in_place(const Decisions& decisions) const {
 const Candidate* LoopSearch::quick_forebear(const Candidate& winner) const {
   const Candidate* found = pool_.front();
   const auto is_quick = [&](const auto& setting) {
-    const MoveFamily family =
-        std::ranges::find(decision_table(), DecisionKey::parse(setting.first).name, &DecisionInfo::name)
-            ->family;
+    const MoveFamily family = find_decision(DecisionKey::parse(setting.first).name).family;
     return fixed_.asked.contains(setting.first) ||
            (family != MoveFamily::pipelining && family != MoveFamily::polishing);
   };
@@ -271,10 +269,9 @@ void LoopSearch::run() {
 Decisions LoopSearch::without_declined(const Candidate& candidate) const {
   Decisions kept = candidate.decisions;
   std::erase_if(kept.asked, [&](const auto& setting) {
-    const auto entry =
-        std::ranges::find(decision_table(), DecisionKey::parse(setting.first).name, &DecisionInfo::name);
+    const DecisionInfo* entry = &find_decision(DecisionKey::parse(setting.first).name);
     return !fixed_.asked.contains(setting.first) &&
-           (candidate.probe.declined >> (entry - decision_table().begin()) & 1) != 0;
+           (candidate.probe.declined >> (entry - decision_table().data()) & 1) != 0;
   });
   if (kept.asked == candidate.decisions.asked) return kept;
   bool same = false;

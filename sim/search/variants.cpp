@@ -45,8 +45,7 @@ std::vector<std::string> settings_of(const Decisions& decisions) {
   for (const auto& [key, value] : decisions.asked) settings.push_back(key + "=" + value);
   std::ranges::sort(settings, {}, [](const std::string& setting) {
     const DecisionKey key = DecisionKey::parse(setting.substr(0, setting.rfind('=')));
-    return std::pair(key.place, std::ranges::find(decision_table(), key.name, &DecisionInfo::name) -
-                                    decision_table().begin());
+    return std::pair(key.place, &find_decision(key.name) - decision_table().data());
   });
   return settings;
 }

@@ -40,7 +40,7 @@ DecisionRecord record_of(const DecisionInfo& decision, const Compilation& compil
     return own->second;
   if (decision.read_outcome != nullptr) return read_off_loops(decision, compilation);
   if (decision.refines.empty()) return {decision.name, true, decision.values.front(), "the default"};
-  const DecisionInfo& needed = *std::ranges::find(decision_table(), decision.refines, &DecisionInfo::name);
+  const DecisionInfo& needed = find_decision(decision.refines);
   return {decision.name, false, "none", fmt::format("it needs {}={}", needed.name, needed.values.at(1))};
 }
 

@@ -117,6 +117,9 @@ struct DecisionInfo {
 /// In the order in which reports list them, which is the reverse of that in which they act.
 std::span<const DecisionInfo> decision_table();
 
+/// Its entry in the table. Throws an Error for an unknown name.
+const DecisionInfo& find_decision(const std::string& name);
+
 /// Those that do not have their default value, with the value, in the order in which they act.
 std::vector<std::pair<const DecisionInfo*, std::string>> decisions_in_effect(const Decisions& decisions);
 

@@ -17,17 +17,6 @@ namespace {
 
 constexpr unsigned longest_range = 1000;
 
-const DecisionInfo& find_decision(const std::string& name) {
-  std::vector<std::string> names;
-  for (const DecisionInfo& decision : decision_table()) {
-    if (decision.name == name) return decision;
-    names.push_back(decision.name);
-  }
-  const std::string hint = did_you_mean(name, names);
-  throw Error(fmt::format("there is no decision '{}'{}", name,
-                          hint.empty() ? fmt::format("; choose from {}", fmt::join(names, ", ")) : hint));
-}
-
 [[noreturn]] void refuse(const DecisionInfo& decision, const std::string& value) {
   throw Error(fmt::format("'{}' is not a value of {}, which takes {}{}{}{}", value, decision.name,
                           fmt::join(decision.values, ", "), decision.numbers.empty() ? "" : " or ",
@@ -56,6 +45,17 @@ std::vector<std::string> spell_out(llvm::StringRef item) {
 }
 
 }  // namespace
+
+const DecisionInfo& find_decision(const std::string& name) {
+  std::vector<std::string> names;
+  for (const DecisionInfo& decision : decision_table()) {
+    if (decision.name == name) return decision;
+    names.push_back(decision.name);
+  }
+  const std::string hint = did_you_mean(name, names);
+  throw Error(fmt::format("there is no decision '{}'{}", name,
+                          hint.empty() ? fmt::format("; choose from {}", fmt::join(names, ", ")) : hint));
+}
 
 std::string to_string(VectorWidth width) {
   if (width == VectorWidth{}) return "off";
